@@ -34,14 +34,18 @@ static Chains own_chains(const Trial *trial) {
 }
 
 static double *first_values(Trial *trial, const Chains *chains) {
+    /* Rounding makes every orbit a cycle. These are exact in each format, and their cycles share few factors.
+     */
+    static const double constants[CLASSES] = {-236.0 / 128, -238.0 / 128, -246.0 / 128, -252.0 / 128,
+                                              -253.0 / 128};
     size_t row = chains->chains + 1;
     double *values = trial_memory(trial, CLASSES * row, sizeof *values);
     for (size_t i = 0; i < CLASSES * row; i++) {
-        double real = random_float(SEED_A, i);
         if (chains->format == FORMAT_INT32)
             values[i] = random_hash(SEED_A, i) | 1;
         else
-            values[i] = format_round(chains->format, i % row == chains->chains ? -1.9 + real / 24 : real);
+            values[i] = i % row == chains->chains ? constants[i / row]
+                                                  : format_round(chains->format, random_float(SEED_A, i));
     }
     return values;
 }

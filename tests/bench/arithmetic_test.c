@@ -68,6 +68,28 @@ static bool settles(Format format, double x, double k) {
     return false;
 }
 
+enum { LONG_CYCLE = 100000 };
+
+/* The length of the cycle that a chain falls into, or LONG_CYCLE if that is less. */
+static uint64_t cycle_of(Format format, double x, double k) {
+    double marker = x;
+    for (uint64_t step = 1, marked = 0; step < LONG_CYCLE; step++) {
+        x = format_round(format, fma(x, x, k));
+        if (x == marker)
+            return step - marked;
+        if ((step & (step - 1)) == 0)
+            marker = x, marked = step;
+    }
+    return LONG_CYCLE;
+}
+
+static uint64_t common_multiple(uint64_t a, uint64_t b) {
+    uint64_t multiple = a;
+    while (multiple % b)
+        multiple += a;
+    return multiple;
+}
+
 /* The starting values are those that the probe gives its kernel. */
 static void assert_chains_move(const char *id, Format format, DeviceInfo info) {
     HostDevice device = host_device(info, MIB(64));
@@ -81,20 +103,24 @@ static void assert_chains_move(const char *id, Format format, DeviceInfo info) {
         Chains chains = chains_of(&trial, format);
         size_t vector_bytes = chains.lanes * format_bytes(format);
         const unsigned char *row = trial.steps[0].launch.args[2].buffer->handle;
+        uint64_t together = 1;
         for (size_t class = 0; class < CLASSES; class ++, row += chains_row_bytes(&chains))
             for (size_t chain = 0; chain < chains.chains; chain++) {
                 double x = loaded(format, row + chain * vector_bytes),
                        k = loaded(format, row + chains.chains * vector_bytes);
                 ck_assert_msg(!settles(format, x, k), "%s [%s] settles from %g with %g", id,
                               trial.variant.text, x, k);
+                if (together < LONG_CYCLE)
+                    together = common_multiple(together, cycle_of(format, x, k));
             }
+        ck_assert_uint_ge(together, LONG_CYCLE);
         trial_release(&trial);
     }
     pool_empty(&session.pool);
     free(session.kernels);
 }
 
-START_TEST(no_chain_settles_or_overflows) {
+START_TEST(no_chain_settles_overflows_or_soon_repeats) {
     DeviceInfo devices[] = {hopper_info(),
                             cpu_info(16),
                             {.backend = BACKEND_OPENCL, .max_group = 256, .max_buffer_bytes = GIB(1)}};
@@ -110,5 +136,5 @@ START_TEST(no_chain_settles_or_overflows) {
 Suite *test_suite(void) {
     return SUITE_OF("arithmetic", known_values_have_their_bits,
                     every_finite_number_of_16_bits_is_stored_as_it_was_read,
-                    rounding_is_to_the_nearest_with_ties_to_even, no_chain_settles_or_overflows);
+                    rounding_is_to_the_nearest_with_ties_to_even, no_chain_settles_overflows_or_soon_repeats);
 }
