@@ -47,6 +47,7 @@ sources += files(
   'run/sweeping.c',
   'run/tally.c',
   'run/tasks.c',
+  'run/visits.c',
   'run/worker.c',
   'workloads/filter.c',
   'workloads/layer.c',

@@ -49,11 +49,13 @@ typedef enum {
 
 enum {
     IN_QUICK = 1,
-    OPTIONAL = 2,    /* a device that cannot build it lacks the feature, and has not failed */
-    PAST_CACHES = 4, /* its size must be many times the last cache */
-    SOAKED = 8,      /* --soak takes it without being asked by name */
-    WORKLOAD = 16,   /* it is a point as well as a measurement */
-    HOST_LINK = 32,  /* it times copies, so it is not soaked, and a simulator skips it */
+    OPTIONAL = 2,     /* a device that cannot build it lacks the feature, and has not failed */
+    PAST_CACHES = 4,  /* its size must be many times the last cache */
+    SOAKED = 8,       /* --soak takes it without being asked by name */
+    WORKLOAD = 16,    /* it is a point as well as a measurement */
+    HOST_LINK = 32,   /* it times copies, so it is not soaked, and a simulator skips it */
+    HOST_BOUND = 64,  /* the host sets its pace, so a round measures it at several moments */
+    AFTER_REST = 128, /* the device idles first, to regain the clock that the loads before it lowered */
 };
 
 struct Benchmark {
@@ -65,7 +67,6 @@ struct Benchmark {
     Sizes sizes;
     Knob knob;
     double launch_seconds; /* that KNOB_LOOP aims at on a GPU, if not the usual */
-    double window_seconds; /* that its samples span, if not the usual */
     const char *level;     /* the cache that its working set, the setting `set`, must lie in; or NULL */
     const char *ladder, *precision; /* of a workload */
     const void *data;               /* for the functions below */

@@ -4,8 +4,9 @@
 #include "bench/harness/fit.h"
 #include "bench/harness/soak.h"
 #include <math.h>
+#include <unistd.h>
 
-enum { FITS_MOST = 3 };
+enum { FITS_MOST = 3, REST_MICROSECONDS = 200000 };
 
 Outcome outcome_without_value(Status status, const char *reason) {
     Outcome outcome = {.status = status, .value = NAN, .joules_per_unit = NAN};
@@ -127,6 +128,8 @@ static Outcome tune(Trial *trial, const Job *job) {
 }
 
 Outcome harness_measure(Session *session, const Job *job) {
+    if ((job->benchmark->flags & AFTER_REST) && session->awake)
+        usleep(REST_MICROSECONDS);
     Trial trial = {.session = session, .info = session->info, .benchmark = job->benchmark};
     Outcome outcome = job->choice.settled ? attempt_choice(&trial, job, &job->choice) : tune(&trial, job);
     trial_release(&trial);

@@ -39,6 +39,9 @@ static uint64_t passes_for(double seconds, double pass_seconds, uint64_t most) {
 double timing_warm_up(Trial *trial) {
     /* A governor takes its time to notice load, so a worker's first windows are long. */
     double window_seconds = trial->session->awake ? WARM_UP_WINDOW_SECONDS : WAKE_SECONDS / 2;
+    /* A library loads its kernels in its first call, whose time says nothing of the next. */
+    if (trial->step_count && trial->steps[0].kind == STEP_GEMM)
+        time_passes(trial, 1);
     double start = clock_seconds(), previous = NAN, pass_seconds = time_passes(trial, 1);
     if (pass_seconds > 8 * window_seconds && trial->session->awake)
         return pass_seconds;
@@ -166,7 +169,7 @@ Timing timing_sample(Trial *trial, double pass_seconds, double window_seconds) {
 }
 
 Timing timing_measure(Trial *trial) {
-    return timing_sample(trial, timing_warm_up(trial), trial->benchmark->window_seconds);
+    return timing_sample(trial, timing_warm_up(trial), 0);
 }
 
 double timing_value(const Trial *trial, double seconds) {

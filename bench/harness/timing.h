@@ -19,7 +19,7 @@ double timing_warm_up(Trial *trial);
 /* Resets the outputs, takes samples over about `window_seconds` (0: the usual), and verifies their output. */
 Timing timing_sample(Trial *trial, double pass_seconds, double window_seconds);
 
-/* Both, over the benchmark's window. */
+/* Both, over the usual window. */
 Timing timing_measure(Trial *trial);
 
 /* The benchmark's figure, were a pass to take `seconds`. */

@@ -97,7 +97,7 @@ const Buffer *trial_output(Trial *trial, MemoryKind kind, size_t bytes); /* pois
 const Buffer *trial_counters(Trial *trial, size_t words);                /* zeroed at each reset */
 const Buffer *trial_image(Trial *trial, const Buffer *pixels, size_t width, size_t height);
 /* An input that is costly to make. If `*fresh`, the caller must fill it. */
-const Buffer *trial_kept(Trial *trial, uint64_t contents, size_t bytes, bool *fresh);
+const Buffer *trial_kept(Trial *trial, MemoryKind kind, uint64_t contents, size_t bytes, bool *fresh);
 
 /* Queues a kernel of kernels/common/fill.cl now. */
 void trial_fill(Trial *trial, const char *name, uint64_t rows, uint64_t columns, const Arg *args,

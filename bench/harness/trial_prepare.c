@@ -123,8 +123,8 @@ const Buffer *trial_scratch(Trial *trial, MemoryKind kind, size_t bytes) {
     return entry ? &entry->buffer : &no_buffer;
 }
 
-const Buffer *trial_kept(Trial *trial, uint64_t contents, size_t bytes, bool *fresh) {
-    Pooled *entry = take(trial, MEMORY_DEVICE, bytes, contents);
+const Buffer *trial_kept(Trial *trial, MemoryKind kind, uint64_t contents, size_t bytes, bool *fresh) {
+    Pooled *entry = take(trial, kind, bytes, contents);
     *fresh = entry && !entry->contents;
     if (*fresh) {
         entry->contents = contents;
@@ -141,7 +141,7 @@ void trial_fill(Trial *trial, const char *name, uint64_t rows, uint64_t columns,
 
 const Buffer *trial_random(Trial *trial, uint32_t seed, uint64_t words) {
     bool fresh = false;
-    const Buffer *buffer = trial_kept(trial, seed, words * 4, &fresh);
+    const Buffer *buffer = trial_kept(trial, MEMORY_DEVICE, seed, words * 4, &fresh);
     if (fresh)
         trial_fill(trial, "fill_random", 1, words, ARGS(ARG_BUFFER(buffer), ARG_U64(words), ARG_U32(seed)));
     return buffer;

@@ -17,8 +17,8 @@ static uint64_t nodes_of(const Trial *trial) {
 static void chase_prepare(Trial *trial) {
     uint64_t nodes = nodes_of(trial), group = trial_setting(trial, "GROUP", 1);
     bool fresh = false;
-    const Buffer *ring =
-        trial_kept(trial, hash_bytes(HASH_START, &nodes, sizeof nodes), nodes * NODE_BYTES, &fresh);
+    const Buffer *ring = trial_kept(trial, MEMORY_DEVICE, hash_bytes(HASH_START, &nodes, sizeof nodes),
+                                    nodes * NODE_BYTES, &fresh);
     if (fresh)
         trial_fill(trial, "fill_ring", 1, nodes, ARGS(ARG_BUFFER(ring), ARG_U32(nodes)));
     const Buffer *place = trial->buffers[0] = trial_counters(trial, 1);
@@ -71,7 +71,7 @@ const Benchmark latency_probes[] = {
     {"latency.l3", "s", 0, PROGRAM(""), CHASE("chase"), .level = "l3"},
     {"latency.dram", "s", PAST_CACHES, PROGRAM(""), CHASE("chase"),
      .sizes = {"bytes", KIB(64), GIB(1), MIB(512), 1, 1, 1}},
-    {"latency.launch", "s", 0, PROGRAM(""), .prepare = empty_prepare},
+    {"latency.launch", "s", HOST_BOUND, PROGRAM(""), .prepare = empty_prepare},
     END_OF_BENCHMARKS,
 };
 

@@ -13,8 +13,12 @@ typedef struct {
 } Transfer;
 
 static const Buffer *random_on_host(Trial *trial, MemoryKind kind, uint64_t words) {
-    const Buffer *source = trial_random(trial, SEED_A, words), *host = trial_scratch(trial, kind, words * 4);
-    TRIAL_DO(trial, device_read(trial->session->device, source, 0, host->host, words * 4, &trial->error));
+    bool fresh = false;
+    const Buffer *host = trial_kept(trial, kind, SEED_A, words * 4, &fresh);
+    if (fresh) {
+        const Buffer *source = trial_random(trial, SEED_A, words);
+        TRIAL_DO(trial, device_read(trial->session->device, source, 0, host->host, words * 4, &trial->error));
+    }
     return host;
 }
 
@@ -137,21 +141,18 @@ static const char *needs_link(const Benchmark *benchmark, const DeviceInfo *info
     return info->unified_memory ? "the device shares the host's memory, so there is no link" : NULL;
 }
 
-/* The rate depends on where the host's pages lie, so the two main probes average over more of them. The
- * host's other work takes the link in bursts, which the usual window would not outlast. */
-#define LINK(mib)                                                                                            \
-    .sizes = {"bytes a transfer", KIB(4), MIB(mib), MIB(mib), 1, 8, 8}, .window_seconds = 0.1,               \
+#define LINK                                                                                                 \
+    .flags = HOST_LINK | HOST_BOUND, .sizes = {"bytes a transfer", KIB(4), MIB(64), MIB(64), 1, 8, 8},       \
     .absent = needs_link
 #define TRANSFER(up, down, memory)                                                                           \
     .data = &(const Transfer){{up, down}, memory}, .prepare = transfer_prepare, .check = transfer_check
 
 const Benchmark link_probes[] = {
-    {"link.h2d", "B/s", HOST_LINK, LINK(128), TRANSFER(true, false, MEMORY_PINNED)},
-    {"link.d2h", "B/s", HOST_LINK, LINK(128), TRANSFER(false, true, MEMORY_PINNED)},
-    {"link.both", "B/s", HOST_LINK, LINK(64), TRANSFER(true, true, MEMORY_PINNED)},
-    {"link.pageable", "B/s", HOST_LINK, LINK(64), TRANSFER(true, false, MEMORY_PAGEABLE)},
-    {"link.overlap", "ratio", HOST_LINK, LINK(64), .files = "common/intensity.cl",
-     .variants = iterate_variants, .prepare = pipeline_prepare, .check = pipeline_check,
-     .measure = overlap_measure},
+    {"link.h2d", "B/s", LINK, TRANSFER(true, false, MEMORY_PINNED)},
+    {"link.d2h", "B/s", LINK, TRANSFER(false, true, MEMORY_PINNED)},
+    {"link.both", "B/s", LINK, TRANSFER(true, true, MEMORY_PINNED)},
+    {"link.pageable", "B/s", LINK, TRANSFER(true, false, MEMORY_PAGEABLE)},
+    {"link.overlap", "ratio", LINK, .files = "common/intensity.cl", .variants = iterate_variants,
+     .prepare = pipeline_prepare, .check = pipeline_check, .measure = overlap_measure},
     END_OF_BENCHMARKS,
 };

@@ -130,7 +130,7 @@ static const Variant fp64_variants[] = {
 #define CONSTANT(name, unit, flags, kind, list)                                                              \
     TENSOR_ON(name ".constant", unit, 0, "KIND=" #kind " constant=1", list)
 #define FORMATS(ON)                                                                                          \
-    ON("tensor.fp64", "FLOP/s", 0, 1, fp64_variants), ON("tensor.tf32", "FLOP/s", 0, 7, variants),           \
+    ON("tensor.fp64", "FLOP/s", AFTER_REST, 1, fp64_variants), ON("tensor.tf32", "FLOP/s", 0, 7, variants),  \
         ON("tensor.int8", "OP/s", 0, 6, variants), ON("tensor.bf16", "FLOP/s", SOAKED, 4, variants),         \
         ON("tensor.fp8", "FLOP/s", 0, 8, variants), ON("tensor.fp16", "FLOP/s", 0, 3, variants)
 

@@ -72,6 +72,9 @@ static void put_conditions(Record *record, Measurement *measurement, const Task 
     json_put_number(details, "temperature_c", median_reading(task, offsetof(Reading, temperature_c)));
     if (strcmp(measurement->unit, "s") == 0 && task->job.benchmark->knob == KNOB_LOOP)
         json_put_number(details, "cycles", rounded(measurement->value * measurement->clock_hz));
+    /* These draw little power. The driver's word is left over from the rows before. */
+    if (task->job.benchmark->flags & HOST_BOUND)
+        throttle &= ~(unsigned)THROTTLE_POWER;
     if (throttle)
         json_object_set_new(details, "throttle", throttle_names(throttle));
     if (throttle & (THROTTLE_THERMAL | THROTTLE_HARDWARE))

@@ -1,6 +1,7 @@
 #include "bench/run/tasks.h"
 
 #include "base/memory.h"
+#include "bench/run/visits.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,6 +11,7 @@ enum { OPEN_ATTEMPTS = 3 };
 Task *tasks_add(Tasks *tasks, const Benchmark *benchmark) {
     Task *task = APPEND(tasks->tasks, tasks->count);
     task->job = (Job){.benchmark = benchmark, .tries = 1};
+    task->visits = 1;
     return task;
 }
 
@@ -42,12 +44,6 @@ const Outcome *task_result(const Task *task) {
     return last && last->status == STATUS_OK ? last : NULL;
 }
 
-static size_t next_open(const Tasks *tasks, size_t index) {
-    while (index < tasks->count && !task_is_open(&tasks->tasks[index]))
-        index++;
-    return index;
-}
-
 void stage_report(const Supervisor *supervisor, Stage stage, size_t done, size_t total, const char *item) {
     char activity[160];
     snprintf(activity, sizeof activity, "%s: %s", stage.name, item);
@@ -58,9 +54,26 @@ void stage_report(const Supervisor *supervisor, Stage stage, size_t done, size_t
 typedef struct {
     Tasks *tasks;
     const DeviceInfo *info;
-    size_t next;
+    Visit *visits;
+    size_t visit_count, next;
     unsigned failed_opens; /* in a row */
 } Round;
+
+/* NULL when the round is over. */
+static Task *next_task(const Round *round) {
+    return round->next < round->visit_count ? &round->tasks->tasks[round->visits[round->next].task] : NULL;
+}
+
+static void skip_closed(Round *round) {
+    while (next_task(round) && !task_is_open(next_task(round)))
+        round->next++;
+}
+
+static void advance(Round *round, const Outcome *outcome) {
+    add_round(next_task(round), outcome);
+    round->next++;
+    skip_closed(round);
+}
 
 static void send_detail(void *pipe, const char *line) {
     worker_send(*(int *)pipe, MESSAGE_DETAIL, line, strlen(line));
@@ -74,20 +87,20 @@ static void send_sample(void *pipe, const SoakSample *sample) {
     worker_send(*(int *)pipe, MESSAGE_SOAK_SAMPLE, sample, sizeof *sample);
 }
 
-/* It stops at a failure, after which a driver cannot be trusted. */
+/* The worker advances its copy of the round as the parent will. It stops at a failure, after which a driver
+ * cannot be trusted. */
 static void measure_tasks(int pipe, const void *context) {
-    const Round *round = context;
+    Round round = *(const Round *)context;
     Error error;
     Session *session =
-        session_open(round->info, (SessionListener){send_detail, send_log, send_sample, &pipe}, &error);
+        session_open(round.info, (SessionListener){send_detail, send_log, send_sample, &pipe}, &error);
     if (!session) {
         Outcome outcome = outcome_without_value(STATUS_FAILED, error.message);
         worker_send(pipe, MESSAGE_OUTCOME, &outcome, sizeof outcome);
         return;
     }
     worker_send(pipe, MESSAGE_READY, NULL, 0);
-    for (size_t i = round->next; i < round->tasks->count; i = next_open(round->tasks, i + 1)) {
-        const Task *task = &round->tasks->tasks[i];
+    for (const Task *task = next_task(&round); task; task = next_task(&round)) {
         Outcome outcome =
             task->needs_real_pace && session->slow
                 ? outcome_without_value(STATUS_SKIPPED, "the device is too slow for this to tell anything")
@@ -95,17 +108,13 @@ static void measure_tasks(int pipe, const void *context) {
         worker_send(pipe, MESSAGE_OUTCOME, &outcome, sizeof outcome);
         if (outcome.status == STATUS_FAILED)
             return;
+        advance(&round, &outcome);
     }
-}
-
-static void advance(Round *round, const Outcome *outcome) {
-    add_round(&round->tasks->tasks[round->next], outcome);
-    round->next = next_open(round->tasks, round->next + 1);
 }
 
 static void take_message(Round *round, const Supervisor *supervisor, int kind, const Text *payload,
                          Outcome *last) {
-    Task *task = round->next < round->tasks->count ? &round->tasks->tasks[round->next] : NULL;
+    Task *task = next_task(round);
     if (kind == MESSAGE_READY) {
         round->failed_opens = 0;
     } else if (kind == MESSAGE_DETAIL && supervisor->detail) {
@@ -130,16 +139,16 @@ static Outcome run_worker(Round *round, const Supervisor *supervisor, Stage stag
         worker_start(&worker, supervisor, measure_tasks, round, &error) ? WORKER_MESSAGE : WORKER_LOST;
     round->failed_opens++;
     while (event == WORKER_MESSAGE) {
-        if (round->next < round->tasks->count)
-            stage_report(supervisor, stage, round->next, round->tasks->count,
-                         round->tasks->tasks[round->next].job.benchmark->id);
+        const Task *task = next_task(round);
+        if (task)
+            stage_report(supervisor, stage, round->next, round->visit_count, task->job.benchmark->id);
         int kind = 0;
         event = worker_receive(&worker, supervisor, &kind, &payload, &error);
         if (event == WORKER_MESSAGE)
             take_message(round, supervisor, kind, &payload, &last);
     }
     text_free(&payload);
-    if (event != WORKER_INTERRUPTED && last.status != STATUS_FAILED && round->next < round->tasks->count) {
+    if (event != WORKER_INTERRUPTED && last.status != STATUS_FAILED && next_task(round)) {
         last = outcome_without_value(STATUS_FAILED, error.message);
         advance(round, &last);
     }
@@ -147,12 +156,21 @@ static Outcome run_worker(Round *round, const Supervisor *supervisor, Stage stag
 }
 
 void tasks_run_round(Tasks *tasks, const DeviceInfo *info, const Supervisor *supervisor, Stage stage) {
-    Round round = {tasks, info, next_open(tasks, 0), 0};
-    while (round.next < tasks->count && !supervisor_interrupted(supervisor)) {
+    Round round = {.tasks = tasks, .info = info};
+    round.visits = visits_plan(tasks, &round.visit_count);
+    size_t *rounds_before = allocate(tasks->count, sizeof *rounds_before);
+    for (size_t i = 0; i < tasks->count; i++)
+        rounds_before[i] = tasks->tasks[i].round_count;
+    skip_closed(&round);
+    while (next_task(&round) && !supervisor_interrupted(supervisor)) {
         Outcome last = run_worker(&round, supervisor, stage);
         /* A device that cannot even be opened would otherwise cost a whole timeout for every task. */
         bool hopeless = tasks->all_or_none || round.failed_opens >= OPEN_ATTEMPTS;
-        while (hopeless && last.status == STATUS_FAILED && round.next < tasks->count)
+        while (hopeless && last.status == STATUS_FAILED && next_task(&round))
             advance(&round, &last);
     }
+    for (size_t i = 0; i < tasks->count; i++)
+        visits_merge(&tasks->tasks[i], rounds_before[i]);
+    free(rounds_before);
+    free(round.visits);
 }

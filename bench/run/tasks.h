@@ -7,6 +7,7 @@
 
 typedef struct {
     Job job;
+    unsigned visits;      /* in a round */
     bool needs_real_pace; /* it is skipped on a simulator, where it would take hours and mean nothing */
     bool tunes_in_full;   /* over every candidate, at the usual size: worth remembering */
     Outcome *rounds;      /* the last may be one with no value, which closes the task */

@@ -46,7 +46,12 @@ static double sum_of_results(Trial *trial, const Product *product, size_t offset
     return sum;
 }
 
-static void check_sums(Trial *trial, const Product *product, size_t offset) {
+typedef struct {
+    uint64_t side, rows, row, column;
+    double row_sum, column_sum;
+} Sums;
+
+static Sums expected_sums(Trial *trial, const Product *product) {
     uint64_t side = product->side, row = product->rows * 2 / 3, column = side * 2 / 3;
     double *a_columns = trial_memory(trial, side, sizeof *a_columns), row_sum = 0, column_sum = 0;
     for (uint64_t i = 0; i < product->rows; i++)
@@ -59,13 +64,24 @@ static void check_sums(Trial *trial, const Product *product, size_t offset) {
         row_sum += input(product, SEED_A, row, k) * b_row;
         column_sum += a_columns[k] * input(product, SEED_B, k, column);
     }
+    return (Sums){side, product->rows, row, column, row_sum, column_sum};
+}
+
+static void check_sums(Trial *trial, const Product *product, size_t offset) {
+    /* They take longer than the timed launches, and a ladder's steps share them. */
+    static Sums by_format[2];
+    Sums *sums = &by_format[product->bf16];
+    if (sums->side != product->side || sums->rows != product->rows)
+        *sums = expected_sums(trial, product);
+    uint64_t side = sums->side, row = sums->row, column = sums->column;
     double tolerance =
         (tolerance_of(product) + (product->bf16 ? sqrt((double)side) / 128 : 0)) * sqrt((double)side);
     verify_near(trial, "the sum of row", row,
-                sum_of_results(trial, product, offset, row * product->pitch, 1, side), row_sum, tolerance);
-    verify_near(trial, "the sum of column", column,
-                sum_of_results(trial, product, offset, column, product->pitch, product->rows), column_sum,
+                sum_of_results(trial, product, offset, row * product->pitch, 1, side), sums->row_sum,
                 tolerance);
+    verify_near(trial, "the sum of column", column,
+                sum_of_results(trial, product, offset, column, product->pitch, product->rows),
+                sums->column_sum, tolerance);
 }
 
 void matmul_check(Trial *trial) {
