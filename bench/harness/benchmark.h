@@ -49,13 +49,12 @@ typedef enum {
 
 enum {
     IN_QUICK = 1,
-    OPTIONAL = 2,     /* a device that cannot build it lacks the feature, and has not failed */
-    PAST_CACHES = 4,  /* its size must be many times the last cache */
-    SOAKED = 8,       /* --soak takes it without being asked by name */
-    WORKLOAD = 16,    /* it is a point as well as a measurement */
-    HOST_LINK = 32,   /* it times copies, so it is not soaked, and a simulator skips it */
-    HOST_BOUND = 64,  /* the host sets its pace, so a round measures it at several moments */
-    AFTER_REST = 128, /* the device idles first, to regain the clock that the loads before it lowered */
+    OPTIONAL = 2,    /* a device that cannot build it lacks the feature, and has not failed */
+    PAST_CACHES = 4, /* its size must be many times the last cache */
+    SOAKED = 8,      /* --soak takes it without being asked by name */
+    WORKLOAD = 16,   /* it is a point as well as a measurement */
+    HOST_LINK = 32,  /* it times copies, so it is not soaked, and a simulator skips it */
+    AFTER_REST = 64, /* the device idles first, to regain the clock that the loads before it lowered */
 };
 
 struct Benchmark {

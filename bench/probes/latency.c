@@ -71,7 +71,7 @@ const Benchmark latency_probes[] = {
     {"latency.l3", "s", 0, PROGRAM(""), CHASE("chase"), .level = "l3"},
     {"latency.dram", "s", PAST_CACHES, PROGRAM(""), CHASE("chase"),
      .sizes = {"bytes", KIB(64), GIB(1), MIB(512), 1, 1, 1}},
-    {"latency.launch", "s", HOST_BOUND, PROGRAM(""), .prepare = empty_prepare},
+    {"latency.launch", "s", 0, PROGRAM(""), .prepare = empty_prepare},
     END_OF_BENCHMARKS,
 };
 

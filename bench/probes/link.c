@@ -142,8 +142,7 @@ static const char *needs_link(const Benchmark *benchmark, const DeviceInfo *info
 }
 
 #define LINK                                                                                                 \
-    .flags = HOST_LINK | HOST_BOUND, .sizes = {"bytes a transfer", KIB(4), MIB(64), MIB(64), 1, 8, 8},       \
-    .absent = needs_link
+    .flags = HOST_LINK, .sizes = {"bytes a transfer", KIB(4), MIB(64), MIB(64), 1, 8, 8}, .absent = needs_link
 #define TRANSFER(up, down, memory)                                                                           \
     .data = &(const Transfer){{up, down}, memory}, .prepare = transfer_prepare, .check = transfer_check
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "bench/harness/sizes.h"
+#include "calib/ids.h"
 #include "calib/stats.h"
 #include <math.h>
 #include <stdarg.h>
@@ -73,7 +74,7 @@ static void put_conditions(Record *record, Measurement *measurement, const Task 
     if (strcmp(measurement->unit, "s") == 0 && task->job.benchmark->knob == KNOB_LOOP)
         json_put_number(details, "cycles", rounded(measurement->value * measurement->clock_hz));
     /* These draw little power. The driver's word is left over from the rows before. */
-    if (task->job.benchmark->flags & HOST_BOUND)
+    if (id_matches(HOST_BOUND_IDS, task->job.benchmark->id))
         throttle &= ~(unsigned)THROTTLE_POWER;
     if (throttle)
         json_object_set_new(details, "throttle", throttle_names(throttle));

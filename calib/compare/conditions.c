@@ -1,6 +1,5 @@
 #include "calib/compare/conditions.h"
 #include "base/hash.h"
-#include "calib/compare/criteria.h"
 #include "calib/ids.h"
 #include <math.h>
 #include <string.h>

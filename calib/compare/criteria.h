@@ -8,12 +8,6 @@
 /* The chance of any false alarm in one comparison or one fleet, shared among its rows. */
 #define FALSE_ALARM_LEVEL 0.01
 
-/* Bound by power on a healthy board, so they move with its temperature. */
-#define POWER_BOUND_IDS "tensor.*,matmul.tensor*,matmul.vendor_tensor*"
-
-/* Shared with all else that the host does. */
-#define HOST_BOUND_IDS "link.*,latency.launch"
-
 typedef struct {
     char *globs; /* NULL: every row */
     double share;
