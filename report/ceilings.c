@@ -62,8 +62,8 @@ static void add_row(Table *table, const Record *record, const Measurement *measu
     table_number(table, "Limit", COLUMN_ON_PAGE | COLUMN_OPTIONAL,
                  quantity(measurement->limit, measurement->unit));
     table_number(table, "Clock", COLUMN_OPTIONAL, quantity(measurement->clock_hz, "Hz"));
-    SCOPED char *work = string_format("%.*s/clock", (int)strcspn(measurement->unit, "/"), measurement->unit);
-    table_number(table, "Per compute unit", COLUMN_OPTIONAL,
+    SCOPED char *work = string_format("%.*s/clk", (int)strcspn(measurement->unit, "/"), measurement->unit);
+    table_number(table, "Per SM or CU", COLUMN_OPTIONAL,
                  quantity(measurement_per_clock(record, measurement), work));
     table_cell(table, "Notes", COLUMN_NOTES, "%s", text_string(&notes))->style = STYLE_DIM;
 }

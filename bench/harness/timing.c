@@ -102,7 +102,8 @@ static void core_clock_stamp(Trial *trial, unsigned which) {
     trial_fill(trial, "stamp", trial->info->units, 1, ARGS(ARG_BUFFER(stamps)));
 }
 
-/* The median over the units, once the queue has finished; NaN if unknown. */
+/* The median over the units, once the queue has finished; NaN if unknown. A latency probe runs on one unit,
+ * and matrix instructions lower the clock of that part of the chip alone, so it gets the lowest. */
 static double core_clock_hz(Trial *trial) {
     const Buffer *stamps = trial->session->stamps;
     if (trial->failed || !stamps[1].bytes)
@@ -121,6 +122,8 @@ static double core_clock_hz(Trial *trial) {
     /* A counter that was reset, or a timer that ticks rarely, gives nonsense. The rated clock is no guide:
      * a laptop's chip may run at twice that. */
     double clock_hz = stats_median(clocks_hz, count);
+    for (size_t i = 0; i < count && trial_is_latency(trial); i++)
+        clock_hz = fmin(clock_hz, clocks_hz[i]);
     return clock_hz > 50e6 && clock_hz < 4e9 ? clock_hz : NAN;
 }
 

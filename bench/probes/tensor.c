@@ -215,7 +215,7 @@ const Benchmark tensor_probes[] = {
     TENSOR("tensor.int8.sparse", 0, "ROUNDS=32 KIND=INT8 SPARSE=1", sparse),
     TENSOR("tensor.bf16.sparse", 0, "ROUNDS=32 KIND=BF16 SPARSE=1", sparse),
     TENSOR("tensor.fp8.sparse",  0, "ROUNDS=32 KIND=FP8 SPARSE=1",  sparse),
-    TENSOR("mma.bf16", ANATOMY, "ROUNDS=16 KIND=BF16", ONLY(HAS_INLINE_PTX, "WGMMA=0 GROUP=128 TILES=8 groups=12")),
+    TENSOR("mma.bf16", ANATOMY, "ROUNDS=64 KIND=BF16", ONLY(HAS_INLINE_PTX, "WGMMA=0 GROUP=128 TILES=8 groups=12")),
     END_OF_BENCHMARKS,
 };
 

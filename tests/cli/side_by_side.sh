@@ -75,7 +75,7 @@ expect_refusal 'choose from latency, bandwidth' "$RAFTER" show a.json --csv --cu
 
 # One result gives the same figures.
 expect 0 "$RAFTER" show a.json
-assert_matches "$OUT" '^fp32.fma .* 200 FLOP/clock'
+assert_matches "$OUT" '^fp32.fma .* 200 FLOP/clk'
 assert_matches "$OUT" '^fp32.fma .* -25.0% .*15 W +100 GFLOP/J$'
 
 expect 0 "$RAFTER" report a.json b.json --legend '<b>slow,fast' -o both.html
