@@ -130,9 +130,9 @@ typedef struct {
     const char *name, *range; /* `range` is NULL or "" outside all ranges */
     const char *variant;      /* NULL, or lines; launches of one name that differ in them are kept apart */
     const Totals *totals;
-    bool lacks_counts; /* where others have them: in a range, it would make the whole sum unknown */
-    bool loads_code;   /* the gap before it is the driver's loading of a kernel, not the cost of a launch */
-    bool library;      /* the source knows that it is a library's */
+    bool lacks_counts;           /* where others have them: in a range, it would make the whole sum unknown */
+    bool sets_up;                /* the gap before it passes once, as for the driver's loading of a kernel */
+    bool library;                /* the source knows that it is a library's */
     const KernelKind *operation; /* NULL: its name tells */
     HostDelays delays;           /* up to its launch */
 } DeviceEvent;

@@ -13,7 +13,7 @@ typedef struct {
     float seconds;
     unsigned device;
     EventKind kind;
-    bool loads_code;
+    bool sets_up;
     bool computes; /* it is known not to be communication */
 } TimelineEvent;
 
@@ -104,7 +104,7 @@ bool import_launch(Import *import, const LaunchSource *source, const DeviceEvent
                         (float)event->seconds,
                         event->device,
                         event->kind,
-                        event->loads_code,
+                        event->sets_up,
                         pass && pass->kernel->kind != KIND_COMMUNICATION &&
                             (pass->kernel->kind || !isnan(event->totals->bytes[LEVEL_DRAM]))};
     return true;
@@ -192,11 +192,11 @@ static void sweep_device(TimeShares *shares, const TimelineEvent *events, size_t
         host.seen = first_kernel ? event->delays : host.seen;
         const HostDelays caused = blame_host(&host, event->delays, idle);
         gap = fmin(gap, idle - caused.profiler);
-        const bool is_launch_gap = !first_kernel && !event->loads_code && gap < LONGEST_LAUNCH_GAP_SECONDS;
+        const bool is_launch_gap = !first_kernel && !event->sets_up && gap < LONGEST_LAUNCH_GAP_SECONDS;
         add_to(&event->evidence->idle_seconds, is_launch_gap ? gap : 0);
-        if (caused.waits > 0 && !event->loads_code)
+        if (caused.waits > 0 && !event->sets_up)
             add_to(&event->evidence->sync_seconds, caused.waits);
-        if (!first_kernel && !event->loads_code) {
+        if (!first_kernel && !event->sets_up) {
             steady_transfers += busy - in_kernels - past_transfers;
             steady_idle += idle - caused.profiler;
         }

@@ -113,6 +113,7 @@ typedef struct {
     uint64_t buffers;          /* a hash of CUDA's pointers */
     uint64_t source;           /* of its OpenCL program, if that has "rafter:" comments */
     double buffer_bytes;       /* NaN if it has memory of unknown size */
+    double allocated_bytes;    /* at least, of what CUDA's pointers point into */
     double values[LOG_VALUES]; /* of its first arguments that may be whole numbers; else NaN */
 } LogArguments;
 

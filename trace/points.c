@@ -10,9 +10,11 @@ enum { WARP_THREADS = 32, NAME_COLUMNS = 48, NAMES_SHOWN = 3 };
 /* A wave is as many work-groups as the device holds at once. On an H100, CUPTI's code delays each by 52 to 68
  * ns, unless DRAM hides that. With fewer than MANY_WAVES, it adds under 5% to a kernel of 20 microseconds. */
 #define WAVE_DELAY_SECONDS 55e-9
-#define MOST_DELAY 0.15 /* of a launch's time */
+#define GROUP_START_SECONDS 0.6e-9 /* it starts no more work-groups than one in this time, traced or not */
+#define MOST_DELAY 0.15            /* of a launch's time */
 enum { MANY_WAVES = 28, MEASURED_CAPABILITY = 90 };
 
+#define MAIN_SHARE 0.1  /* of the longest kernel's time */
 #define CACHE_SHARE 0.5 /* of L2, that data surely stays in; large chips have it in two halves */
 #define INTEGER_BOUND                                                                                        \
     10 /* operations a byte, from which a kernel with no FLOPs is placed by its integers                     \
@@ -91,7 +93,8 @@ static double occupancy_of(const Activity *launch, double groups) {
            launch->device->unit_threads;
 }
 
-/* No launch is made faster than DRAM allows, so one whose bytes are unknown keeps its time. */
+/* No launch is made faster than DRAM allows, or than its work-groups can start. So one whose bytes are
+ * unknown keeps its time. */
 static void allow_for_delay(Points *points, const TracedKernel *kernel, const Activity *launch,
                             Totals *totals) {
     const double waves = totals->evidence.groups / (resident_groups(launch) * launch->device->units),
@@ -101,7 +104,9 @@ static void allow_for_delay(Points *points, const TracedKernel *kernel, const Ac
     if (launch->device->is_opencl || !(waves >= MANY_WAVES))
         return;
     if (launch->device->capability == MEASURED_CAPABILITY && !isnan(dram_seconds))
-        totals->seconds = fmax(totals->seconds - delay, fmin(totals->seconds, dram_seconds));
+        totals->seconds =
+            fmax(totals->seconds - delay,
+                 fmin(totals->seconds, fmax(dram_seconds, totals->evidence.groups * GROUP_START_SECONDS)));
     else if (delay > 0.05 * totals->seconds)
         note(points, kernel,
              "times may be over 5%% too long, since CUPTI delays each short work-group; --method counters "
@@ -145,7 +150,7 @@ static void count_by_shapes(const Points *points, const Activity *launch, Totals
 }
 
 /* Call it for each activity in turn. True if all that the device has touched since the last launch with the
- * same kernel and arguments fits in L2. */
+ * same kernel and arguments fits in L2. Other integers may mean other data, unless all its buffers fit. */
 static bool finds_data_in_cache(Points *points, const Activity *activity, double bytes) {
     const double room = CACHE_SHARE * activity->device->cache_bytes;
     double *passed = map_obtain(&points->caches, activity->device->identity, sizeof *passed);
@@ -153,7 +158,12 @@ static bool finds_data_in_cache(Points *points, const Activity *activity, double
     *passed += isnan(bytes) ? room : bytes;
     if (!activity->arguments || !(bytes < room))
         return false;
-    double *last = map_obtain(&points->uses, activity->key + (uintptr_t)activity->arguments, sizeof *last);
+    const LogArguments *arguments = activity->arguments;
+    double *last = map_obtain(&points->uses,
+                              arguments->allocated_bytes > 0 && arguments->allocated_bytes < room
+                                  ? activity->logged.name + arguments->buffers
+                                  : activity->key + (uintptr_t)arguments,
+                              sizeof *last);
     const bool is_there = *last > 0 && before - *last < room;
     *last = before;
     return is_there;
@@ -358,12 +368,29 @@ static void add_lines(const Points *points) {
     }
 }
 
+/* A program sets up until it first launches one of the kernels that take its time. A script's steps are known
+ * already. */
+static const Activity *end_of_set_up(const Activities *timed) {
+    ScopedMap seconds = {0}; /* by kernel */
+    const Activity *first = timed->items, *end = first + timed->count;
+    double most = 0;
+    for (const Activity *a = first; a < end; a++) {
+        double *own = map_obtain(&seconds, a->logged.name, sizeof *own);
+        *own += a->selected && a->logged.kind == ACTIVITY_KERNEL ? activity_seconds(a) : 0;
+        most = fmax(most, *own);
+    }
+    while (!timed->host_count && *(double *)map_get(&seconds, first->logged.name) < MAIN_SHARE * most)
+        first++;
+    return first;
+}
+
 bool points_add(Import *import, const PointSources *from, Error *error) {
     static const EventKind kinds[] = {
         [ACTIVITY_KERNEL] = EVENT_KERNEL, [ACTIVITY_TRANSFER] = EVENT_TRANSFER, [ACTIVITY_FILL] = EVENT_FILL};
     const Activities *timed = from->timed;
     Points points = {import, from, .timed = timed};
     ScopedMap origins = {0}; /* each device may have a clock of its own */
+    const Activity *steady = end_of_set_up(timed);
     bool added = true;
     for (const Activity *a = timed->items; added && a && a < timed->items + timed->count; a++) {
         if (!a->selected ||
@@ -374,9 +401,9 @@ bool points_add(Import *import, const PointSources *from, Error *error) {
             continue;
         uint64_t *origin = map_obtain(&origins, a->device->identity, sizeof *origin);
         *origin = *origin ? *origin : a->logged.start_ns;
-        DeviceEvent event = {kinds[a->logged.kind],
-                             from->has_timeline ? 1e-9 * (double)(a->logged.start_ns - *origin) : NAN,
-                             activity_seconds(a), (unsigned)a->device->identity, .loads_code = a->is_first};
+        DeviceEvent event = {
+            kinds[a->logged.kind], from->has_timeline ? 1e-9 * (double)(a->logged.start_ns - *origin) : NAN,
+            activity_seconds(a), (unsigned)a->device->identity, .sets_up = a->is_first || a < steady};
         added = event.kind == EVENT_KERNEL ? add_launch(&points, a, event, error)
                                            : import_launch(import, &traced, &event, error);
     }

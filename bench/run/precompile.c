@@ -95,8 +95,8 @@ void tasks_precompile(const Run *run, const Tasks *tasks) {
 }
 
 /* Hopper's tensor probe takes twice as long to compile as any other kernel of a quick run. */
-bool tasks_compile_last_meanwhile(const Run *run, const Tasks *tasks, Worker *compiler) {
-    const Task *last = tasks->count > 1 ? &tasks->tasks[tasks->count - 1] : NULL;
+bool tasks_compile_last_meanwhile(const Run *run, Tasks *tasks, Worker *compiler) {
+    Task *last = tasks->count > 1 ? &tasks->tasks[tasks->count - 1] : NULL;
     if (run->request->mode != MODE_QUICK || !run->info->backend->compile || run->info->unified_memory ||
         core_count() < 2 || !last || !task_is_open(last) ||
         benchmark_type(last->job.benchmark).group != GROUP_TENSOR)
@@ -108,6 +108,7 @@ bool tasks_compile_last_meanwhile(const Run *run, const Tasks *tasks, Worker *co
     if (batch.count)
         worker_start(&worker, run->supervisor);
     *compiler = (Worker){.pid = worker.pid, .pipe = worker.pipe};
+    last->compiler_pipe = worker.pipe;
     arena_free(&batch.arena);
     return worker.pid;
 }

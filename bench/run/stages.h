@@ -43,7 +43,7 @@ void tasks_precompile(const Run *run, const Tasks *tasks);
 /* Starts to compile the last task's programs, to go on beside the first round, where that pays and disturbs
  * nothing. True if it did; the caller then kills `compiler` when the run ends. A round compiles what is not
  * ready. */
-bool tasks_compile_last_meanwhile(const Run *run, const Tasks *tasks, Worker *compiler);
+bool tasks_compile_last_meanwhile(const Run *run, Tasks *tasks, Worker *compiler);
 
 /* sweep.c: measures curves, and finds the caches from the first of them. */
 

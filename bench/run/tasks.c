@@ -1,12 +1,13 @@
 #include "bench/run/tasks.h"
 
 #include "base/memory.h"
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { OPEN_ATTEMPTS = 3, LEASE_SECONDS = 5, LEASE_POLL_MICROSECONDS = 2000 };
+enum { OPEN_ATTEMPTS = 3, LEASE_SECONDS = 5, LEASE_POLL_MICROSECONDS = 2000, COMPILER_WAIT_MS = 5000 };
 
 Task *tasks_add(Tasks *tasks, const Benchmark *benchmark) {
     Task *task = APPEND(tasks->tasks, tasks->count);
@@ -166,6 +167,8 @@ static bool measure_tasks(void *context, Session *session, Error *error) {
     Round *round = context;
     session->listener.soak_sample = send_sample;
     for (const Task *task = next_task(round); task; task = next_task(round)) {
+        if (task->compiler_pipe)
+            poll(&(struct pollfd){task->compiler_pipe, .events = POLLIN}, 1, COMPILER_WAIT_MS);
         Outcome outcome =
             task->skip_if_slow && session->slow
                 ? outcome_without_value(STATUS_SKIPPED, "the device is too slow for this to tell anything")

@@ -66,6 +66,11 @@ assert_kernel tickets '.evidence.flops_error >= .flops and [.findings[].code] ==
 trace 0 load played.ptx run-pinned sines 1 2 64 1 1000 run divides 4 2 64 1 1000
 assert_kernel sines '.evidence.host_bytes == 1024 and .bytes.dram == 0'
 assert_kernel divides '(.bytes.dram | near(1024)) and (.bytes.l2 | near(4096)) and .counted == "estimated"'
+# Other integers may lead to other data, unless its buffers are so small that L2 holds all of them.
+trace 0 load played.ptx run divides 1 2 64 1 1000 run divides 1 2 64 2 1000
+assert_kernel divides '.evidence.cached_bytes == 0'
+STAND_IN_FAULT=small-buffers trace 0 load played.ptx run divides 1 2 64 1 1000 run divides 1 2 64 2 1000
+assert_kernel divides '.evidence.cached_bytes | near(1024)'
 STAND_IN_FAULT=small-cache trace 0 load played.ptx run divides 4 4 128 1 1000
 assert_kernel divides '(.bytes.dram | near(4 * 4096)) and .counted == "compulsory"'
 

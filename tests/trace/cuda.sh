@@ -100,8 +100,10 @@ expect 3 "$RAFTER" profile h100-sxm --json -- sh -c '"$@"; exit 0' sh "${program
 assert_json "$OUT" '.complete == false'
 assert_contains "$ERR" "was killed"
 
-# In 0.4 ms DRAM can move one A of this batch, and not 64 of them. A small batch may have them all.
+# A batch's lists are read, unless the device is busy. In 0.4 ms DRAM can then have moved one A, and not 64 of them.
 trace 0 batch 4096 4096 64
+assert_kernel batched_sgemm '.bytes.dram == 4 * (2 * 4096 * 4096 + 2 * 64 * 4096 * 8) and .counted == "compulsory"'
+trace 0 library hold batch 4096 4096 64 release
 assert_kernel batched_sgemm '.flops == 2 * 4096 * 4096 * 8 * 64 and .bytes.dram == 4 * (4096 * 4096 + 2 * 64 * 4096 * 8)'
 trace 0 batch 16 4096 2
 assert_kernel batched_sgemm '.bytes.dram == 2 * 4 * (16 * 4096 + 4096 * 8 + 16 * 8) and .counted == "bound"'
@@ -163,6 +165,16 @@ for case in 1e6:275e-6 9.1e8:296e-6; do
     trace 0 run waves 1 240000 256 0 300000
     assert_kernel waves ".seconds | near(${case#*:})"
 done
+
+# Nor is it made faster than the chip starts work-groups.
+printf 'name,flops,bytes\nwaves,1,1e6\n' >waves.csv
+trace 0 run waves 1 490000 256 0 300000
+assert_kernel waves '.seconds | near(294e-6)'
+
+# Copies between small kernels that set a program up are not held against its main kernel.
+options=()
+trace 0 run fill 1 1 32 0 1000 copy run fill 1 1 32 0 1000 copy run fill 1 1 32 0 1000 launch 5 20000
+assert_scale '.evidence.transfer_seconds == 0'
 
 options=(--by-shape)
 trace 0 run copy 2 10 32 0 1000 run copy 3 20 32 0 1000

@@ -51,8 +51,12 @@ static void multiply(int side, int depth, float beta) {
 static void multiply_batch(int side, int depth, int batch) {
     int (*call)(void *, int, int, int, int, int, float *, float **, int, float **, int, float *, float **,
                 int, int) = dlsym(RTLD_DEFAULT, "cublasSgemmBatched");
-    float one = 1, zero = 0, *list = NULL;
-    if (call(&one, 0, 0, side, 8, depth, &one, &list, side, &list, depth, &zero, &list, side, batch))
+    float one = 1, zero = 0, *a[64], *b[64];
+    for (int i = 0; i < batch; i++) { /* every A is one of two */
+        a[i] = memory + i % 2;
+        b[i] = memory + i;
+    }
+    if (call(&one, 0, 0, side, 8, depth, &one, a, side, b, depth, &zero, b, side, batch))
         exit(4);
 }
 

@@ -27,6 +27,8 @@ while read -r name letters; do
         /^[mnk]$/ b
         s/^batchCount$/b/; t
         s/^beta$/B/; t
+        s/^Aarray$/P/; t
+        s/^Barray$/Q/; t
         s/^strideA$/x/; t
         s/^strideB$/y/; t
         s/^Atype$/A/; t

@@ -158,6 +158,8 @@ int cuLibraryGetGlobal(void **variable, size_t *bytes, Machine *library, const c
 int cuPointerGetAttribute(void *value, int which, const char *pointer) {
     if (which == POINTER_IS_MANAGED)
         return *(unsigned *)value = has_fault("managed"), 0;
+    if (pointer != pinned && which == POINTER_BYTES && has_fault("small-buffers"))
+        return *(uint64_t *)value = STAND_IN_BYTES, 0;
     if (pointer != pinned)
         return 1;
     if (which == POINTER_MEMORY)
@@ -411,6 +413,10 @@ void stand_in_replay(int times) {
 
 int cublasGetPointerMode_v2(void *handle, int *mode) {
     return *mode = 0, !handle;
+}
+
+int cublasGetStream_v2(void *handle, void **stream) {
+    return *stream = NULL, !handle;
 }
 
 int cublasSgemmBatched(void *handle, int transpose_a, int transpose_b, int m, int n, int k) {

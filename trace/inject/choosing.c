@@ -8,8 +8,9 @@ enum { SAMPLES_MAX = 96 };
 #define CLOSE_SPACING 1.15 /* where they disagree */
 #define SAME_WORK 0.04
 
-/* Copies may take this much of the program's time, and a second. */
+/* After a kernel's first, copies may take this much of the program's time, and a little more. */
 #define BUDGET_SHARE 0.4
+#define BUDGET_SECONDS 0.25
 
 static _Atomic uint64_t spent_ns;
 static double start_seconds;
@@ -41,19 +42,23 @@ KnownSizes *chooser_pick(Chooser *chooser, const LaunchSizes *sizes, bool is_dry
     const bool is_due = ++chooser->launches > chooser->next_launch || !like->is_counted;
     if (!can_count || !is_due || chooser->samples == SAMPLES_MAX)
         return NULL;
-    return !chooser->samples || 1e-9 * (double)spent_ns < 1 + BUDGET_SHARE * (clock_seconds() - start_seconds)
-               ? like
-               : NULL;
+    /* A copy that has not been read may have run all this time. */
+    const double now = clock_seconds(),
+                 spent = 1e-9 * (double)spent_ns + (chooser->unread ? now - chooser->launched_seconds : 0);
+    return !chooser->samples || spent < BUDGET_SECONDS + BUDGET_SHARE * (now - start_seconds) ? like : NULL;
 }
 
 void chooser_launched(Chooser *chooser, KnownSizes *picked) {
     picked->is_counted = true;
     chooser->samples++;
+    chooser->unread++;
+    chooser->launched_seconds = clock_seconds();
     chooser->next_launch = floor(chooser->launches * (chooser->varies ? CLOSE_SPACING : SPACING));
 }
 
 /* A launch that could not be counted has cost much and gained nothing, so it is not tried again. */
 void chooser_learn(Chooser *chooser, KnownSizes *picked, double work) {
+    chooser->unread--;
     if (isnan(work))
         chooser->samples = SAMPLES_MAX;
     else if (picked->work == 0)

@@ -23,6 +23,8 @@ typedef union {
 #define ARGUMENT(index) word##index
 #define ELEMENT(index) words[index]
 
+#define LIST_WORTH_READING 1e6 /* elements, in all its operands */
+
 typedef enum { GEMM, MATMUL, SYRK, TRSM, GEMV, GER, AXPY, COPY, SCAL, DOT, NRM2 } Operation;
 
 typedef struct {
@@ -37,7 +39,7 @@ typedef struct {
     int input_type, output_type, compute_type;
     bool adds; /* beta is not 0, so the output is read too */
     bool transposed, from_right;
-    bool lists_operands; /* in the device's memory, so they may all be the same */
+    bool lists_operands; /* and a list could not be read, so they may all be the same */
 } Problem;
 
 static void *real_function(void *_Atomic *known, const char *name) {
@@ -87,12 +89,22 @@ static int handle_mode(void *_Atomic *known, const char *getter, void *handle) {
     return get && get(handle, &mode) == 0 ? mode : -1;
 }
 
+/* NaN if it is not known. Small operands are not worth a read. */
+static double distinct_operands(void *handle, const void *list, double batch, double elements) {
+    static void *_Atomic known;
+    int (*get_stream)(void *, void **) = real_function(&known, "cublasGetStream_v2");
+    void *stream = NULL;
+    return batch * elements >= LIST_WORTH_READING && get_stream && get_stream(handle, &stream) == 0
+               ? distinct_pointers(list, (size_t)batch, stream)
+               : NAN;
+}
+
 static Problem read_arguments(const Call *call, const Word *words) {
     static void *_Atomic get_pointer_mode, *_Atomic get_math_mode;
     Problem p = {.batch = 1, .input_type = call->type, .output_type = call->type};
     p.compute_type = call->type == TYPE_H ? COMPUTE_FP16 : p.compute_type;
     bool wide = strstr(call->name, "_64"), one_a = false, one_b = false;
-    const void *beta = NULL;
+    const void *beta = NULL, *a_list = NULL, *b_list = NULL;
     for (const char *letter = call->arguments; *letter; letter++, words++) {
         double size = wide ? (double)words->wide : words->narrow;
         p.m = *letter == 'm' ? size : p.m;
@@ -106,12 +118,20 @@ static Problem read_arguments(const Call *call, const Word *words) {
         p.from_right |= *letter == 's' && words->narrow;
         one_a |= *letter == 'x' && !words->wide;
         one_b |= *letter == 'y' && !words->wide;
+        a_list = *letter == 'P' ? words->pointer : a_list;
+        b_list = *letter == 'Q' ? words->pointer : b_list;
         beta = *letter == 'B' ? words->pointer : beta;
     }
     void *handle = (words - strlen(call->arguments))->pointer;
-    p.lists_operands = p.batch > 1 && !strchr(call->arguments, 'x');
-    p.a_count = one_a ? 1 : p.batch;
-    p.b_count = one_b ? 1 : p.batch;
+    const double as = a_list  ? distinct_operands(handle, a_list, p.batch, p.m * p.k)
+                      : one_a ? 1
+                              : p.batch,
+                 bs = b_list  ? distinct_operands(handle, b_list, p.batch, p.k * p.n)
+                      : one_b ? 1
+                              : p.batch;
+    p.lists_operands = isnan(p.m >= p.n ? as : bs);
+    p.a_count = fmin(as, p.batch);
+    p.b_count = fmin(bs, p.batch);
     p.adds = beta && (handle_mode(&get_pointer_mode, "cublasGetPointerMode_v2", handle) != 0 ||
                       !is_zero(beta, scalar_bytes(&p)));
     if (p.compute_type != COMPUTE_AS_FP16 && p.compute_type != COMPUTE_AS_BF16 && scalar_bytes(&p) != 2 &&

@@ -33,8 +33,8 @@
 enum { BLAS_CONSTANTS(BLAS_CONSTANT) };
 
 /* X(name, operation, element type, arguments). Each argument has a letter: m, n and k are sides; b the batch;
- * B beta; x and y the strides of A and B; A and C those matrices' types; T the compute type; t a
- * transposition; s a side. A dot is an argument that does not matter. */
+ * B beta; x and y the strides of A and B, or P and Q their lists; A and C those matrices' types; T the
+ * compute type; t a transposition; s a side. A dot is an argument that does not matter. */
 #define BLAS_WIDE(X, name, ...) X(name, __VA_ARGS__) X(name##_64, __VA_ARGS__)
 #define BLAS_REAL(X, name, operation, arguments)                                                             \
     BLAS_WIDE(X, cublasS##name, operation, TYPE_S, arguments)                                                \
@@ -47,14 +47,14 @@ enum { BLAS_CONSTANTS(BLAS_CONSTANT) };
 // clang-format off
 #define BLAS_CALLS(X)                                                                  \
     BLAS_ALL(X, gemm_v2, GEMM, "...mnk.....B..")                                       \
-    BLAS_ALL(X, gemmBatched, GEMM, "...mnk.....B..b")                                  \
+    BLAS_ALL(X, gemmBatched, GEMM, "...mnk.P.Q.B..b")                                  \
     BLAS_ALL(X, gemmStridedBatched, GEMM, "...mnk...x..yB...b")                        \
     BLAS_WIDE(X, cublasHgemm, GEMM, TYPE_H, "...mnk.....B..")                          \
-    BLAS_WIDE(X, cublasHgemmBatched, GEMM, TYPE_H, "...mnk.....B..b")                  \
+    BLAS_WIDE(X, cublasHgemmBatched, GEMM, TYPE_H, "...mnk.P.Q.B..b")                  \
     BLAS_WIDE(X, cublasHgemmStridedBatched, GEMM, TYPE_H, "...mnk...x..yB...b")        \
     BLAS_WIDE(X, cublasSgemmEx, GEMM, TYPE_S, "...mnk..A....B.C.")                     \
     BLAS_WIDE(X, cublasGemmEx, GEMM, TYPE_S, "...mnk..A....B.C.T.")                    \
-    BLAS_WIDE(X, cublasGemmBatchedEx, GEMM, TYPE_S, "...mnk..A....B.C.bT.")            \
+    BLAS_WIDE(X, cublasGemmBatchedEx, GEMM, TYPE_S, "...mnk.PA.Q..B.C.bT.")            \
     BLAS_WIDE(X, cublasGemmStridedBatchedEx, GEMM, TYPE_S, "...mnk..A.x...yB.C..bT.")  \
     BLAS_ALL(X, syrk_v2, SYRK, "...nk...B..")                                          \
     BLAS_ALL(X, trsm_v2, TRSM, ".s...mn.....")                                         \

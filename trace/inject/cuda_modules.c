@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define LEAST_POINTER (UINT64_C(1) << 40)
+#define BEYOND_ANY_CACHE 128e6 /* bytes */
 #define POINTERS_END (UINT64_C(1) << 48)
 
 typedef struct {
@@ -240,5 +241,11 @@ CudaArguments kernel_arguments(const CudaKernel *kernel, const LaunchParameters 
         if (kernel->parameters[i].kind == PARAMETER_STRUCTURE)
             read_words(&arguments, &count, launch->arguments[i], kernel->parameters[i].bytes);
     arguments.logged.buffers = hash_bytes(HASH_START, arguments.pointers, sizeof arguments.pointers);
+    for (size_t i = 0; i < arguments.pointer_count && arguments.logged.allocated_bytes < BEYOND_ANY_CACHE;
+         i++) {
+        size_t bytes = 0;
+        driver.cuPointerGetAttribute(&bytes, POINTER_BYTES, arguments.pointers[i]);
+        arguments.logged.allocated_bytes += (double)bytes;
+    }
     return arguments;
 }

@@ -139,3 +139,23 @@ void streams_drain(void) {
     if (!captures)
         settle(false, DRAIN_SECONDS);
 }
+
+double distinct_pointers(const void *list, size_t count, void *stream) {
+    static Map known; /* by the list's address and length */
+    if (!is_counting() || !driver.cuStreamQuery)
+        return NAN;
+    nvidia_enter();
+    double *distinct = map_obtain(&known, (uintptr_t)list ^ (uint64_t)count << 48, sizeof *distinct);
+    SCOPED uint64_t *pointers = allocate(count, sizeof *pointers);
+    if (!calls_under_way && !captures && !are_busy(true) && !are_busy(false) &&
+        driver.cuMemcpyDtoHAsync_v2(pointers, (uintptr_t)list, count * sizeof *pointers, stream) == 0 &&
+        driver.cuStreamSynchronize(stream) == 0) {
+        ScopedMap seen = {0};
+        for (size_t i = 0; i < count; i++)
+            map_put(&seen, pointers[i], pointers);
+        *distinct = (double)seen.count;
+    }
+    const double answer = *distinct > 0 ? *distinct : NAN;
+    nvidia_leave();
+    return answer;
+}

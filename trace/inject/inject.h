@@ -49,6 +49,10 @@ bool scope_in_work(void);
 /* Logs a LogTag for this thread's call, if it is within anything. */
 void scope_tag(uint64_t call, uint64_t key);
 
+/* cuda_streams.c: how many different pointers a list on the device holds. While the device is busy it is not
+ * read, and the answer is the last one, or NaN. */
+double distinct_pointers(const void *list, size_t count, void *stream);
+
 /* counting.c: what CUDA's and OpenCL's counting share. Any thread may call these. */
 
 /* Logged for a copy that is not dry. It is shown only if the kernel ends with no counts. */
@@ -86,8 +90,9 @@ typedef struct {
     KnownSizes known[KNOWN_SIZES_MAX];
     size_t known_count;
     double launches, next_launch;
-    unsigned samples;
-    bool varies; /* launches of like sizes have done unlike work */
+    unsigned samples, unread;
+    double launched_seconds; /* of the last copy */
+    bool varies;             /* launches of like sizes have done unlike work */
 } Chooser;
 
 /* Call it for each launch. NULL unless that is to be counted. A copy that is not dry costs its launch's time,

@@ -125,8 +125,11 @@ PtxStatement ptx_statement(const char **cursor) {
 static Slice skip_brackets(const char **cursor, const char *open, const char *close) {
     const char *start = *cursor;
     Slice token = {start, 0};
-    for (int depth = 1; depth && (token = ptx_token(cursor)).length;)
-        depth += slice_is(token, open) - slice_is(token, close);
+    for (int depth = 1; depth; depth += slice_is(token, open) - slice_is(token, close)) {
+        *cursor += strcspn(*cursor, (char[]){*open, *close, '"', '\0'}); /* a module may have megabytes */
+        if (!(token = ptx_token(cursor)).length)
+            break;
+    }
     return (Slice){start, token.length ? (int)(token.at - start) : 0};
 }
 
