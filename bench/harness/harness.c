@@ -154,12 +154,12 @@ static bool is_better(const Outcome *outcome, const Outcome *best, const Benchma
                                                       : outcome->value > best->value;
 }
 
-static Outcome attempt_choice(Trial *trial, const Job *job, const Choice *choice) {
+static Trial *choose(Trial *trial, const Choice *choice) {
     trial->variant = choice->variant;
     trial->size = choice->size;
     trial->trips = choice->trips;
     trial->failed = false;
-    return attempt(trial, job);
+    return trial;
 }
 
 /* A variant that does not build is skipped. One that computes a wrong result fails the benchmark. */
@@ -170,7 +170,7 @@ static Outcome tune(Trial *trial, const Job *job) {
     for (size_t i = 0; i < candidates.count && (i < job->tries || measured == 0); i++) {
         Choice choice = {.variant = candidates.list[i],
                          .size = measured ? best.choice.size : job->choice.size};
-        Outcome outcome = attempt_choice(trial, job, &choice);
+        Outcome outcome = attempt(choose(trial, &choice), job);
         if (job->variants && settings_have(job->variants[i], "GROUP") &&
             settings_value(trial->variant.text, "GROUP", 1) !=
                 settings_value(choice.variant.text, "GROUP", 1))
@@ -183,7 +183,7 @@ static Outcome tune(Trial *trial, const Job *job) {
             best = outcome;
     }
     /* The best of several is partly luck, so the figure comes from fresh samples. */
-    return measured > 1 ? attempt_choice(trial, job, &best.choice) : best;
+    return measured > 1 ? attempt(choose(trial, &best.choice), job) : best;
 }
 
 static Trial trial_of(Session *session, const Job *job) {
@@ -192,6 +192,15 @@ static Trial trial_of(Session *session, const Job *job) {
                    .benchmark = job->benchmark,
                    .remotes = job->remotes,
                    .remote_count = job->remote_count};
+}
+
+Outcome harness_verify_each_pass(Session *session, const Job *job, double seconds) {
+    Trial trial = trial_of(session, job);
+    trial_prepare(choose(&trial, &job->choice));
+    verify_each_pass(&trial, seconds);
+    Outcome outcome = trial.failed ? outcome_of_failure(&trial) : outcome_without_value(STATUS_OK, "");
+    trial_release(&trial);
+    return outcome;
 }
 
 void harness_measure_together(Session *const *sessions, const Job *jobs, size_t count, Outcome *outcomes) {
@@ -217,7 +226,7 @@ void harness_measure_together(Session *const *sessions, const Job *jobs, size_t 
 
 Outcome harness_measure(Session *session, const Job *job) {
     Trial trial = trial_of(session, job);
-    Outcome outcome = job->choice.settled ? attempt_choice(&trial, job, &job->choice) : tune(&trial, job);
+    Outcome outcome = job->choice.settled ? attempt(choose(&trial, &job->choice), job) : tune(&trial, job);
     trial_release(&trial);
     outcome.other_processes = telemetry_other_processes(session->telemetry);
     return outcome;

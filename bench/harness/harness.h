@@ -74,6 +74,9 @@ bool trial_shrink(Trial *trial);
  * the median of the last third, by when the device has settled. */
 void soak(Trial *trial, double seconds, Outcome *outcome);
 
+/* Only its checks: launches a prepared trial for `seconds`, untimed, and verifies every pass by itself. */
+void verify_each_pass(Trial *trial, double seconds);
+
 /* harness.c */
 
 /* What the first round settles, and the later ones repeat. */
@@ -116,6 +119,9 @@ struct Outcome {
 };
 
 Outcome harness_measure(Session *session, const Job *job);
+
+/* verify_each_pass for a job that is settled. The outcome has no value. */
+Outcome harness_verify_each_pass(Session *session, const Job *job, double seconds);
 
 /* Measures jobs that have no variants, each on its own device, all at once. */
 void harness_measure_together(Session *const *sessions, const Job *jobs, size_t count, Outcome *outcomes);

@@ -64,6 +64,10 @@ static void check_each_pass(Trial *trial, double seconds, Checked *checked) {
         trial_prepare(trial);
 }
 
+void verify_each_pass(Trial *trial, double seconds) {
+    check_each_pass(trial, seconds, &(Checked){0});
+}
+
 void soak(Trial *trial, double seconds, Outcome *outcome) {
     const SessionListener *listener = &trial->session->listener;
     double window_seconds = fmin(fmax(seconds / 100, 0.25), 5);

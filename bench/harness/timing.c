@@ -222,6 +222,8 @@ static Reading run_batch(Trial *trial, Batch *batch, double pass_seconds) {
         sample_by_device(trial, batch);
     if (sensed)
         pthread_join(thread, NULL);
+    /* A lost launch makes a window uneven, so it must be sought even in one that is then set aside. */
+    verify_launches(trial, 0, trial->passes);
     batch->sensed_hz = sensing.reading.clock_hz;
     return timing_reading(trial->benchmark, trial->info, sensing.reading, core_clock_hz(trial));
 }

@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define VERIFY_SECONDS 0.3 /* for all the rows together */
+
 enum { COMPILE_WEIGHT = 1, CACHES_WEIGHT = 1, CURVES_WEIGHT = 4, SOAK_WEIGHT = 4 };
 
 static Run *next_stage(Run *run, const char *name, double weight) {
@@ -31,6 +33,22 @@ void run_rounds(Tasks *tasks, unsigned rounds, const DeviceInfo *info, const Sup
                 Stage stage) {
     for (unsigned round = 0; round < rounds; round++)
         run_round(tasks, round, rounds, info, supervisor, stage);
+}
+
+static bool sets_compute_roof(const Task *task) {
+    MeasurementType type = measurement_type(task->job.benchmark->id);
+    return task_is_open(task) && type.sets_roof && type.roof->kind == ROOF_COMPUTE;
+}
+
+/* A kernel that reads memory sums over all its launches, but one that computes overwrites the results of the
+ * launch before. So a unit that errs only now and then would go unseen, unless it happens to be soaked. */
+static void plan_verifying(Tasks *tasks) {
+    double count = 0;
+    for (size_t i = 0; i < tasks->count; i++)
+        count += sets_compute_roof(&tasks->tasks[i]);
+    for (size_t i = 0; i < tasks->count; i++)
+        if (sets_compute_roof(&tasks->tasks[i]))
+            tasks->tasks[i].verify_seconds = VERIFY_SECONDS / count;
 }
 
 static void tasks_to_record(const Run *run, const Tasks *tasks) {
@@ -209,6 +227,8 @@ void run_measurements(Record *record, const Request *request, const DeviceInfo *
     sweep_caches(next_stage(&run, "finding the caches", caches), &tasks);
     next_stage(&run, "", rounds);
     for (unsigned round = 0; round < rounds; round++) {
+        if (round + 1 == rounds && (request->mode != MODE_QUICK || request->for_health))
+            plan_verifying(&tasks);
         run_round(&tasks, round, rounds, info, supervisor, run.stage);
         checkpoint(&run, &tasks);
     }

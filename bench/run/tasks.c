@@ -52,15 +52,11 @@ void stage_report(const Supervisor *supervisor, Stage stage, size_t done, size_t
         supervisor->progress(stage.from + (stage.to - stage.from) * (double)done / (double)total, activity);
 }
 
-static int order_of(size_t a, size_t b) {
-    return (a > b) - (a < b);
-}
-
 static int by_turn(const void *left, const void *right) {
     const Turn *a = left, *b = right;
     if (a->slot != b->slot)
-        return order_of(a->slot, b->slot);
-    return a->number != b->number ? order_of(a->number, b->number) : order_of(a->task, b->task);
+        return ORDER(a->slot, b->slot);
+    return a->number != b->number ? ORDER(a->number, b->number) : ORDER(a->task, b->task);
 }
 
 Turn *tasks_schedule(const Tasks *tasks, size_t *count) {
@@ -73,19 +69,19 @@ Turn *tasks_schedule(const Tasks *tasks, size_t *count) {
         if (!tasks->tasks[i].repeats)
             continue;
         unsigned last = tasks->tasks[i].repeats - 1;
-        *APPEND(turns, *count) = (Turn){i, place, 0};
+        *APPEND(turns, *count) = (Turn){i, place, .number = 0};
         for (unsigned number = 1; number <= last; number++)
-            *APPEND(turns, *count) = (Turn){i, place + (end - place) * number / last, number};
+            *APPEND(turns, *count) = (Turn){i, place + (end - place) * number / last, .number = number};
+        if (tasks->tasks[i].verify_seconds > 0)
+            *APPEND(turns, *count) = (Turn){i, SIZE_MAX, .verifies = true};
         place += last == 0;
     }
-    if (turns)
-        qsort(turns, *count, sizeof *turns, by_turn);
+    SORT(turns, *count, by_turn);
     return turns;
 }
 
 static int by_value(const void *left, const void *right) {
-    double a = ((const Outcome *)left)->value, b = ((const Outcome *)right)->value;
-    return (a > b) - (a < b);
+    return ORDER(((const Outcome *)left)->value, ((const Outcome *)right)->value);
 }
 
 void task_merge_repeats(Task *task, size_t first) {
@@ -129,7 +125,8 @@ static void skip_closed(Round *round) {
 }
 
 static void advance(Round *round, const Outcome *outcome) {
-    task_add_round(next_task(round), outcome);
+    if (!round->turns[round->next].verifies || outcome->status != STATUS_OK)
+        task_add_round(next_task(round), outcome);
     round->next++;
     skip_closed(round);
 }
@@ -161,6 +158,14 @@ static Outcome measure_in_turn(Session *session, const Job *job, atomic_llong *l
     return outcome;
 }
 
+static Outcome take_turn(const Round *round, const Task *task, Session *session) {
+    if (task->skip_if_slow && session->slow)
+        return outcome_without_value(STATUS_SKIPPED, "the device is too slow for this to tell anything");
+    if (round->turns[round->next].verifies)
+        return harness_verify_each_pass(session, &task->job, task->verify_seconds);
+    return measure_in_turn(session, &task->job, round->supervisor->host_lease);
+}
+
 /* The worker advances its copy of the round as the parent will. It stops at a failure, after which a driver
  * cannot be trusted. */
 static bool measure_tasks(void *context, Session *session, Error *error) {
@@ -169,10 +174,7 @@ static bool measure_tasks(void *context, Session *session, Error *error) {
     for (const Task *task = next_task(round); task; task = next_task(round)) {
         if (task->compiler_pipe)
             poll(&(struct pollfd){task->compiler_pipe, .events = POLLIN}, 1, COMPILER_WAIT_MS);
-        Outcome outcome =
-            task->skip_if_slow && session->slow
-                ? outcome_without_value(STATUS_SKIPPED, "the device is too slow for this to tell anything")
-                : measure_in_turn(session, &task->job, round->supervisor->host_lease);
+        Outcome outcome = take_turn(round, task, session);
         if (outcome.status == STATUS_FAILED)
             return FAIL(error, "%s", outcome.reason);
         worker_answer(&(Answer){.outcome = outcome}, sizeof(Answer));

@@ -7,10 +7,11 @@
 
 typedef struct {
     Job job;
-    unsigned repeats;   /* per round; 0 if its rounds are made elsewhere */
-    bool skip_if_slow;  /* as on a simulator, where it would take hours and mean nothing */
-    bool tunes_in_full; /* over every candidate, at the usual size: worth remembering */
-    Outcome *rounds;    /* the last may be one with no value, which closes the task */
+    unsigned repeats;      /* per round; 0 if its rounds are made elsewhere */
+    bool skip_if_slow;     /* as on a simulator, where it would take hours and mean nothing */
+    bool tunes_in_full;    /* over every candidate, at the usual size: worth remembering */
+    double verify_seconds; /* if not 0, a round ends by verifying its launches one by one for so long */
+    Outcome *rounds;       /* the last may be one with no value, which closes the task */
     size_t round_count;
     char unproven_failure[REASON_BYTES]; /* why an UNPROVEN variant gave no figure, or "" */
     char again[160];                     /* why it was measured a second time, or "" */
@@ -50,10 +51,11 @@ typedef struct {
     size_t task;
     size_t slot;     /* which of the tasks that run once it goes beside */
     unsigned number; /* among its task's repeats */
+    bool verifies;   /* it is that of `verify_seconds`, and gives no value */
 } Turn;
 
 /* The order of a round, as a new array of `*count`. Each task's first turn is in its own place, and its
- * repeats are spread from there to the round's end. */
+ * repeats are spread from there to the round's end. Turns that only verify come after all that are timed. */
 Turn *tasks_schedule(const Tasks *tasks, size_t *count);
 
 /* Makes one round of the task's outcomes from `first` on: the median, or the last if that has no value. */

@@ -1,6 +1,7 @@
 /* What becomes of launches, copies and buffers:
  *   FAULT_KERNEL  the kernel that FAULT_LAUNCH strikes; all of them if unset
- *   FAULT_LAUNCH  drop, drop-some, partial, fold, delay, stall (the first two launches), error, crash, hang,
+ *   FAULT_LAUNCH  drop, drop-some, drop-once (the first that follows a fill, which starts a timed window),
+ *                 partial, fold, delay, stall (the first two launches), error, crash, hang,
  *                 watchdog (each work-group is slow, and a launch of 500 ms is killed); or afterwards flip,
  *                 nan, dump, flip-first (in every third launch that follows a fill, which in a timed window
  *                 the next launch overwrites), slow (each launch takes 30 times as long, in the first
@@ -8,7 +9,8 @@
  *   FAULT_ARG     the buffer for flip, nan and dump, or the trip count for fold; 1 by default
  *   FAULT_COPY    drop-up or drop-down: every second large copy that way is lost; drop-words: every
  *                 copy of one word to the device is; drop-pull: every third large one between buffers is;
- * flip-pull: those change a word FAULT_ROOM    a larger buffer is granted, but no kernel runs while it lives
+ *                 flip-pull: those change a word
+ *   FAULT_ROOM    a larger buffer is granted, but no kernel runs while it lives
  *   FAULT_SLOW_CALL  small-copy or large-copy, to the device; see fault.h */
 #include "tests/faults/layer.h"
 #include <signal.h>
@@ -102,7 +104,8 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_ui
         return CL_INVALID_WORK_GROUP_SIZE;
     if (strikes(kernel, "error"))
         return CL_INVALID_OPERATION;
-    if (strikes(kernel, "drop") || (strikes(kernel, "drop-some") && ++launches % 2 == 0))
+    if (strikes(kernel, "drop") || (strikes(kernel, "drop-some") && ++launches % 2 == 0) ||
+        (strikes(kernel, "drop-once") && follows_fill && ++launches == 1))
         return CL_SUCCESS;
     if (strikes(kernel, "crash"))
         raise(SIGSEGV);

@@ -12,6 +12,10 @@ for FAULT_TIMER in fast slow stuck backwards absent wrapping; do
 done
 assert_valid_record measured/result.json
 
+# A window that is set aside for its time must still have done its work.
+FAULT_TIMER=fast FAULT_LAUNCH=drop-once FAULT_KERNEL=chains measure 1 fp32.fma
+assert_failed fp32.fma 'work was not done'
+
 # 32 bits of nanoseconds wrap in the first sample, and then hold for 4 s.
 FAULT_BITS=32 measure 0 latency.launch
 assert_row latency.launch '.value >= 0.002'

@@ -1,4 +1,4 @@
-# What a later launch overwrites is still checked under --soak, and no signal costs finished work.
+# What a later launch overwrites is still checked, and no signal costs finished work.
 . "$SOURCE_ROOT/tests/faults/layer.sh"
 
 FAULT_LAUNCH=flip-first FAULT_KERNEL=chains measure 1 fp32.fma --soak 0.5 --variant groups=128
@@ -8,6 +8,13 @@ FAULT_LAUNCH=flip-first FAULT_KERNEL=stream_copy measure 1 dram.copy --soak 0.5 
 assert_failed dram.copy.sustained 'wrong result in 1 of'
 measure 0 dram.read,dram.copy --soak 0.5 --size 'dram.*=4Mi'
 assert_json "$OUT" '.soaks | length == 2 and all(.[]; .checked_launches >= 6)'
+
+# With no soak, the compute roofs' launches are still checked one by one.
+for command in 'run --rounds 1' 'health --quick'; do
+    # shellcheck disable=SC2086 # a command and its option
+    FAULT_LAUNCH=flip-first FAULT_KERNEL=chains expect 1 "$RAFTER" $command --only fp32.fma --force -o rare
+    assert_json rare/result.json '.measurements[0] | .status == "failed" and (.reason | test("wrong result"))'
+done
 
 # start FILE OPTION...: begins a run that would take minutes, and waits for its first round in FILE.
 set -m # so that a background job does not ignore SIGINT
