@@ -275,12 +275,10 @@ static cl_program from_source(OpenClDevice *self, const char *text, const char *
 static void *opencl_build(Device *device, const Source *source, Text *binary, Text *log, Error *error) {
     OpenClDevice *self = (OpenClDevice *)device;
     ScopedText options = {0};
-    const char *word = source->defines;
-    for (word += strspn(word, " "); *word; word += strspn(word, " ")) {
-        size_t length = strcspn(word, " ");
-        text_printf(&options, "%s-D%.*s", options.length ? " " : "", (int)length, word);
-        word += length;
-    }
+    SCOPED char **words = list_split(source->defines, ' ', NULL);
+    for (char **word = words; *word; word++)
+        if (**word)
+            text_printf(&options, "%s-D%s", options.length ? " " : "", *word);
     cl_program program = binary->length ? from_binary(self, binary, text_string(&options)) : NULL;
     if (!program) {
         text_clear(binary);

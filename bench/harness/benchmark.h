@@ -99,6 +99,10 @@ static inline const char *benchmark_unit(const Benchmark *benchmark) {
     return benchmark->unit ? benchmark->unit : measurement_type(benchmark->id).unit;
 }
 
+static inline const char *benchmark_why_unsupported(const Benchmark *benchmark, const DeviceInfo *info) {
+    return benchmark->why_unsupported ? benchmark->why_unsupported(benchmark, info) : NULL;
+}
+
 /* Its variants are places in the list of algorithms that the vendor's library offers. */
 static inline bool benchmark_uses_library(const Benchmark *benchmark) {
     return !benchmark->files && benchmark->variants;
@@ -138,18 +142,14 @@ typedef struct {
 /* Those of `first`, with those of `second` in their place or after them. Either may be NULL. */
 Settings settings_merge(const char *first, const char *second);
 Settings settings_with(const char *settings, const char *name, uint64_t value);
+/* The settings from that name's value on, or "". */
+const char *settings_text(const char *settings, const char *name);
 uint64_t settings_value(const char *settings, const char *name, uint64_t otherwise);
 /* Whether they have this very word, such as "RUNG=TUNED". A bare name stands for any of its values. */
 bool settings_have(const char *settings, const char *word);
 
 /* Those that `others`, which may be NULL, does not set. */
 Settings settings_without(const char *settings, const char *others);
-/* Those that `others` does not set to the same value. */
-Settings settings_except(const char *settings, const char *others);
-
-/* Those that are 0, and those whose value is a name. */
-Settings settings_zeros(const char *settings);
-Settings settings_named(const char *settings);
 
 /* Whether each word is NAME=NUMBER or NAME=NAME. */
 bool settings_are_well_formed(const char *settings);
@@ -179,10 +179,6 @@ Candidates candidates_at(const Benchmark *benchmark, const DeviceInfo *info, uin
 
 /* A quarter of what is free on the device and, where the two share it, on the host. */
 uint64_t memory_budget(const DeviceInfo *info);
-
-/* What this process may use of the host's memory: the least of what is available, and the limits of its
- * control group and those above it. `root` is "" on a real machine. */
-uint64_t host_memory_bytes(const char *root);
 
 /* Whether a DRAM figure at this size may owe something to a cache. */
 bool size_may_be_cached(const Benchmark *benchmark, uint64_t size, const DeviceInfo *info);

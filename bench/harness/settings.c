@@ -50,9 +50,14 @@ Settings settings_with(const char *settings, const char *name, uint64_t value) {
     return settings_merge(settings, word);
 }
 
-uint64_t settings_value(const char *settings, const char *name, uint64_t otherwise) {
+const char *settings_text(const char *settings, const char *name) {
     const char *word = find(settings, name);
-    return word && word[strlen(name)] == '=' ? strtoull(word + strlen(name) + 1, NULL, 10) : otherwise;
+    return word && word[strlen(name)] == '=' ? word + strlen(name) + 1 : "";
+}
+
+uint64_t settings_value(const char *settings, const char *name, uint64_t otherwise) {
+    const char *text = settings_text(settings, name);
+    return *text ? strtoull(text, NULL, 10) : otherwise;
 }
 
 bool settings_have(const char *settings, const char *word) {
@@ -66,34 +71,6 @@ Settings settings_without(const char *settings, const char *others) {
     Settings rest = {""};
     for (const char *word = first_word(settings); *word; word = next_word(word))
         if (!find(others, word))
-            append(&rest, word);
-    return rest;
-}
-
-Settings settings_zeros(const char *settings) {
-    Settings zeros = {""};
-    for (const char *word = first_word(settings); *word; word = next_word(word)) {
-        const char *value = word + strcspn(word, "= ");
-        if (*value == '=' && isdigit((unsigned char)value[1]) && strtoull(value + 1, NULL, 10) == 0)
-            append(&zeros, word);
-    }
-    return zeros;
-}
-
-Settings settings_named(const char *settings) {
-    Settings named = {""};
-    for (const char *word = first_word(settings); *word; word = next_word(word)) {
-        const char *value = word + strcspn(word, "= ");
-        if (*value == '=' && isupper((unsigned char)value[1]))
-            append(&named, word);
-    }
-    return named;
-}
-
-Settings settings_except(const char *settings, const char *others) {
-    Settings rest = {""};
-    for (const char *word = first_word(settings); *word; word = next_word(word))
-        if (!settings_have(others, word))
             append(&rest, word);
     return rest;
 }

@@ -1,58 +1,11 @@
-#include "base/file.h"
-#include "base/memory.h"
 #include "bench/harness/session.h"
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Room for what a size does not count: padded rows, guard words, tables and counters. */
 enum { PADDED_SIDE = 96, SMALL_BUFFERS_BYTES = 16 << 20 };
 
 /* A cache that replaces lines at random serves under 0.1% of a pass over this many times its size. */
 enum { CACHE_MULTIPLE = 8 };
-
-/* UINT64_MAX where there is none, as in a file that says "max". */
-static uint64_t number_in(const char *folder, const char *name, const char *label, uint64_t scale) {
-    SCOPED char *path = string_format("%s/%s", folder, name);
-    ScopedText text = {0};
-    Error ignored;
-    const char *found = file_read(path, 1 << 16, &text, &ignored) ? strstr(text_string(&text), label) : NULL;
-    uint64_t number = found ? strtoull(found + strlen(label), NULL, 10) * scale : 0;
-    return number ? number : UINT64_MAX;
-}
-
-/* In a container the mount is the group itself, and the folders under it are missing. */
-static uint64_t group_limit(const char *root, const char *mount, const char *group, const char *name) {
-    SCOPED char *folder = string_format("%s/sys/fs/cgroup%s%s", root, mount, group);
-    const char *top = folder + strlen(folder) - strlen(group);
-    uint64_t bytes = number_in(folder, name, "", 1);
-    for (char *slash; (slash = strrchr(top, '/'));) {
-        *slash = '\0';
-        bytes = smaller(bytes, number_in(folder, name, "", 1));
-    }
-    return bytes;
-}
-
-uint64_t host_memory_bytes(const char *root) {
-    uint64_t bytes = number_in(root, "proc/meminfo", "MemAvailable:", 1024);
-    SCOPED char *path = string_format("%s/proc/self/cgroup", root);
-    ScopedText groups = {0};
-    Error ignored;
-    SCOPED char **lines =
-        list_split(file_read(path, 1 << 16, &groups, &ignored) ? text_string(&groups) : "0::/", '\n', NULL);
-    /* Each line is "NUMBER:CONTROLLERS:GROUP". Version 2 names no controller. */
-    for (char **line = lines; *line; line++) {
-        char *group = *line;
-        strsep(&group, ":");
-        const char *controllers = strsep(&group, ":");
-        if (group && !controllers[0])
-            bytes = smaller(bytes, smaller(group_limit(root, "", group, "memory.max"),
-                                           group_limit(root, "", group, "memory.high")));
-        else if (group && id_matches(controllers, "memory"))
-            bytes = smaller(bytes, group_limit(root, "/memory", group, "memory.limit_in_bytes"));
-    }
-    return bytes;
-}
 
 uint64_t memory_budget(const DeviceInfo *info) {
     uint64_t bytes = smaller(info->free_bytes, SIZE_MAX);

@@ -14,9 +14,6 @@ typedef enum { TEST_LINK, TEST_UNITS, TEST_MEMORY, TEST_COUNT } Test;
 typedef struct {
     Test test;
     bool is_quick;
-    Status status;
-    bool never_opened; /* the device hung before the test began */
-    Error error;
     LinkState link;
     UnitRates units;
     MemoryCoverage memory;
@@ -45,44 +42,21 @@ static bool test_in_worker(void *context, Session *session, Error *error) {
     return ok;
 }
 
-static TestResult run_test(Test test, const Request *request, const DeviceInfo *info,
-                           const Supervisor *supervisor) {
+/* `worker` is that of the test before. True if this one gave a result. */
+static bool run_test(Test test, Worker *worker, const Supervisor *supervisor, Status *status, char **reason) {
     static const char *const names[] = {"the link", "the compute units", "the memory"};
-    TestResult result = {.test = test, .is_quick = request->mode == MODE_QUICK, .status = STATUS_OK};
-    stage_report(supervisor, (Stage){"testing", 0, 1}, test, TEST_COUNT, names[test]);
-    Worker worker = {test_in_worker, NULL, &result, sizeof result, .device = info};
-    if (workers_run(&worker, 1, supervisor))
-        return result;
-    if (supervisor_interrupted(supervisor))
-        return (TestResult){.status = STATUS_SKIPPED, .error = {ERROR_FAILED, "the run was interrupted"}};
-    return (TestResult){.status = status_of_error(&worker.error),
-                        .never_opened = worker.end == WORKER_HUNG && !worker.began,
-                        .error = worker.error};
-}
-
-static void link_to_record(const TestResult *result, LinkTest *test) {
-    test->status = result->status;
-    field_set(&test->reason, result->status == STATUS_OK ? NULL : result->error.message);
-    test->generation = result->status == STATUS_OK ? result->link.generation : NAN;
-    test->width = result->status == STATUS_OK ? result->link.width : NAN;
-}
-
-static void units_to_record(const TestResult *result, UnitTest *test) {
-    test->status = result->status;
-    field_set(&test->reason, result->status == STATUS_OK ? NULL : result->error.message);
-    for (size_t unit = 0; unit < UNITS_MAX && result->status == STATUS_OK; unit++)
-        if (result->units.rates[unit] > 0)
-            *APPEND(test->rates, test->rate_count) = 1e6 * round(result->units.rates[unit] / 1e6);
-}
-
-static void memory_to_record(const TestResult *result, MemoryTest *test) {
-    test->status = result->status;
-    field_set(&test->reason, result->status == STATUS_OK ? NULL : result->error.message);
-    if (result->status != STATUS_OK)
-        return;
-    test->bytes = (double)result->memory.bytes;
-    test->patterns = result->memory.patterns;
-    test->wrong_words = (double)result->memory.wrong_words;
+    TestResult *result = worker->context;
+    /* With a device that hung before a test began, each would wait as long again. */
+    if (worker->end != WORKER_HUNG || worker->began) {
+        result->test = test;
+        stage_report(supervisor, (Stage){"testing", 0, 1}, test, TEST_COUNT, names[test]);
+        *worker = (Worker){test_in_worker, NULL, result, sizeof *result, .device = worker->device};
+        workers_run(worker, 1, supervisor);
+    }
+    const bool done = worker->end == WORKER_DONE, stopped = supervisor_interrupted(supervisor);
+    *status = done ? STATUS_OK : stopped ? STATUS_SKIPPED : status_of_error(&worker->error);
+    field_set(reason, done ? NULL : stopped ? "the run was interrupted" : worker->error.message);
+    return done;
 }
 
 void run_device_tests(Record *record, const Request *request, const DeviceInfo *info,
@@ -93,17 +67,24 @@ void run_device_tests(Record *record, const Request *request, const DeviceInfo *
         request->checkpoint(request->checkpoint_context, record);
     DeviceTests *tests = record->tests = allocate(1, sizeof *tests);
     fields_init(&device_tests_layout, tests);
-    TestResult result = {.status = STATUS_UNSUPPORTED,
-                         .error = {ERROR_UNSUPPORTED, "the driver describes no PCIe link"}};
-    if (record->device.pcie_width > 0 && !info->unified_memory)
-        result = run_test(TEST_LINK, request, info, supervisor);
-    link_to_record(&result, &tests->link);
-    if (!result.never_opened) /* else each test would wait as long again */
-        result = run_test(TEST_UNITS, request, info, supervisor);
-    units_to_record(&result, &tests->units);
-    if (!result.never_opened)
-        result = run_test(TEST_MEMORY, request, info, supervisor);
-    memory_to_record(&result, &tests->memory);
+    TestResult result = {.is_quick = request->mode == MODE_QUICK};
+    Worker worker = {.context = &result, .device = info};
+    if (!(record->device.pcie_width > 0) || info->unified_memory) {
+        tests->link.status = STATUS_UNSUPPORTED;
+        field_set(&tests->link.reason, "the driver describes no PCIe link");
+    } else if (run_test(TEST_LINK, &worker, supervisor, &tests->link.status, &tests->link.reason)) {
+        tests->link.generation = result.link.generation;
+        tests->link.width = result.link.width;
+    }
+    if (run_test(TEST_UNITS, &worker, supervisor, &tests->units.status, &tests->units.reason))
+        for (const double *rate = result.units.rates; rate < result.units.rates + UNITS_MAX; rate++)
+            if (*rate > 0)
+                *APPEND(tests->units.rates, tests->units.rate_count) = 1e6 * round(*rate / 1e6);
+    if (run_test(TEST_MEMORY, &worker, supervisor, &tests->memory.status, &tests->memory.reason)) {
+        tests->memory.bytes = (double)result.memory.bytes;
+        tests->memory.patterns = result.memory.patterns;
+        tests->memory.wrong_words = (double)result.memory.wrong_words;
+    }
     record->complete = !supervisor_interrupted(supervisor);
     record->run.seconds = round((record->run.seconds + clock_seconds() - start) * 10) / 10;
 }

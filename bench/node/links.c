@@ -254,12 +254,10 @@ static void plan_pairs(Links *links, const NodeProbe *probe, Set family, const R
 }
 
 static void plan_all(Links *links, const NodeProbe *probe, Set family) {
-    const Benchmark *benchmark = probe->benchmark;
     Transfer *transfer = add_transfer(links, probe);
     for (Set rest = family; rest; rest &= rest - 1) {
         const size_t member = first_of(rest);
-        if (!benchmark->why_unsupported ||
-            !benchmark->why_unsupported(benchmark, &links->node->members[member].info))
+        if (!benchmark_why_unsupported(probe->benchmark, &links->node->members[member].info))
             add_part(links, transfer, member, probe->shape == ALL_PAIRS ? family & ~ONLY(member) : 0);
     }
 }

@@ -73,5 +73,7 @@ void format_store(Format format, double value, void *array, size_t index) {
 double half_value(uint16_t bits) {
     int exponent = bits >> 10 & 31, fraction = bits & 1023;
     double magnitude = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-    return exponent == 31 ? NAN : bits >> 15 ? -magnitude : magnitude;
+    if (exponent == 31)
+        magnitude = fraction ? NAN : INFINITY;
+    return bits >> 15 ? -magnitude : magnitude;
 }

@@ -31,7 +31,7 @@ double format_round(Format format, double value);
 /* Writes a value that the format holds exactly, as number `index` of an array that starts as zeros. */
 void format_store(Format format, double value, void *array, size_t index);
 
-/* The value of an fp16 number's bits. NaN for an infinity too. */
+/* The value of an fp16 number's bits. */
 double half_value(uint16_t bits);
 
 /* chains.c: what the probes of arithmetic share. Each lane of each thread belongs to one of CLASSES classes

@@ -174,10 +174,8 @@ static void explain_absence(const Inventory *inventory, const char *wanted, Erro
 /* With `all`, every back end is searched. */
 static const DeviceInfo *choose_best(Inventory *inventory, const char *wanted, bool all,
                                      const Supervisor *supervisor, Error *error) {
-    if (wanted && !wanted[0]) {
-        (void)FAIL(error, "the device's name is empty; 'rafter devices' lists them");
-        return NULL;
-    }
+    if (wanted && !wanted[0])
+        return FAIL_NULL(error, "the device's name is empty; 'rafter devices' lists them");
     const Backend *named = backend_named_in(wanted);
     inventory_search(inventory, named ? named : backend_at(0), supervisor);
     const DeviceInfo *best = best_match(inventory, wanted);
@@ -185,18 +183,14 @@ static const DeviceInfo *choose_best(Inventory *inventory, const char *wanted, b
         inventory_search(inventory, NULL, supervisor);
         best = best_match(inventory, wanted);
     }
-    if (supervisor_interrupted(supervisor)) {
-        (void)FAIL(error, "interrupted before anything was measured");
-        return NULL;
-    }
+    if (supervisor_interrupted(supervisor))
+        return FAIL_NULL(error, "interrupted before anything was measured");
     if (!best) {
         explain_absence(inventory, wanted, error);
         return NULL;
     }
-    if (best->problem[0]) {
-        (void)UNSUPPORTED(error, "%s (%s) cannot be used: %s", best->id, best->name, best->problem);
-        return NULL;
-    }
+    if (best->problem[0])
+        return UNSUPPORTED_NULL(error, "%s (%s) cannot be used: %s", best->id, best->name, best->problem);
     return best;
 }
 

@@ -6,12 +6,14 @@
 #include "bench/curves.h"
 #include "bench/run/stages.h"
 #include "record/node.h"
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define ADDED_SETTINGS "trips set copies queues" /* which Rafter adds to a variant while it runs */
+#define SEE_SETTINGS "--verbose shows the settings of each"
 
 enum { VARIANT_LENGTH_MAX = 120 };
 
@@ -151,16 +153,31 @@ static bool size_applies(const GivenSize *given, const Benchmark *benchmark) {
            (given->globs ? id_matches(given->globs, benchmark->id) : benchmark->flags & WORKLOAD);
 }
 
-/* Only a switch may be 0: a setting that some variant turns off. */
-static bool check_zeros(const char *variant, Error *error) {
-    Settings zeros = settings_zeros(variant);
-    for (size_t i = 0; catalogue_at(i); i++)
-        for (const Variant *own = catalogue_at(i)->variants; own && own->settings; own++)
-            zeros = settings_without(zeros.text, settings_zeros(own->settings).text);
-    return !zeros.text[0] || FAIL(error, "--variant: '%s' leaves nothing to run; give 1 or more", zeros.text);
+/* `word` is NAME=VALUE. */
+static bool check_setting(const Request *request, const char *word, Error *error) {
+    SCOPED char *name = string_format("%.*s", (int)identifier_length(word), word);
+    const char *value = settings_text(word, name);
+    bool is_taken = settings_have(ADDED_SETTINGS, name), is_offered = false, takes_names = false;
+    const Benchmark *benchmark;
+    for (size_t i = 0; (benchmark = catalogue_at(i)); i++)
+        for (const Variant *own = benchmark->variants; own && own->settings; own++) {
+            Settings all = settings_merge(benchmark->settings, own->settings);
+            is_taken = is_taken || (settings_have(all.text, name) && request_wants(request, benchmark));
+            is_offered = is_offered || settings_have(own->settings, word);
+            takes_names = takes_names || isupper((unsigned char)*settings_text(all.text, name));
+        }
+    /* A misspelt setting would change nothing, and yet appear in the record as if it had been tried. */
+    if (!is_taken)
+        return FAIL(error, "--variant: no kernel in this run takes '%s'; " SEE_SETTINGS, word);
+    /* Only a switch may be 0: a setting that some variant turns off. */
+    if (!is_offered && !value[strspn(value, "0")])
+        return FAIL(error, "--variant: '%s' leaves nothing to run; give 1 or more", word);
+    /* A name is one that some variant has, and a number cannot stand for it. A benchmark's own names, such as
+     * its KIND, say what its id measures, so they are never a choice. */
+    return is_offered || !(takes_names || isupper((unsigned char)*value)) ||
+           FAIL(error, "--variant: '%s' is no choice that a kernel offers; " SEE_SETTINGS, word);
 }
 
-/* A misspelt setting would change nothing, and yet appear in the record as if it had been tried. */
 static bool check_variant(const Request *request, size_t index, Error *error) {
     const char *variant = request->variants[index];
     if (index >= CANDIDATES_MAX)
@@ -168,37 +185,11 @@ static bool check_variant(const Request *request, size_t index, Error *error) {
     if (strlen(variant) > VARIANT_LENGTH_MAX || !settings_are_well_formed(variant))
         return FAIL(error, "--variant: '%.80s' is not a short list of settings, such as 'GROUP=128 PER=4'",
                     variant);
-    Settings unused = settings_without(variant, ADDED_SETTINGS);
-    for (size_t i = 0; catalogue_at(i); i++) {
-        const Benchmark *benchmark = catalogue_at(i);
-        if (!request_wants(request, benchmark))
-            continue;
-        unused = settings_without(unused.text, benchmark->settings);
-        for (const Variant *own = benchmark->variants; own && own->settings; own++)
-            unused = settings_without(unused.text, own->settings);
-    }
-    return !unused.text[0] ||
-           FAIL(error, "--variant: no kernel in this run takes '%s'; --verbose shows the settings of each",
-                unused.text);
-}
-
-/* A name is one that some variant has, and a number cannot stand for it. A benchmark's own names, such as its
- * KIND, say what its id measures, so they are never a choice. */
-static bool check_names(const char *variant, Error *error) {
-    Settings unknown = settings_named(variant), numbers = settings_without(variant, unknown.text);
-    Settings sound = numbers;
-    for (size_t i = 0; catalogue_at(i); i++) {
-        sound = settings_without(sound.text, settings_named(catalogue_at(i)->settings).text);
-        for (const Variant *own = catalogue_at(i)->variants; own && own->settings; own++) {
-            sound = settings_without(sound.text, settings_named(own->settings).text);
-            unknown = settings_except(unknown.text, own->settings);
-        }
-    }
-    unknown = settings_merge(unknown.text, settings_without(numbers.text, sound.text).text);
-    return !unknown.text[0] ||
-           FAIL(error,
-                "--variant: '%s' is no choice that a kernel offers; --verbose shows the settings of each",
-                unknown.text);
+    SCOPED char **words = list_split(variant, ' ', NULL);
+    for (char **word = words; *word; word++)
+        if (**word && !check_setting(request, *word, error))
+            return false;
+    return true;
 }
 
 bool request_check(const Request *request, Error *error) {
@@ -215,8 +206,7 @@ bool request_check(const Request *request, Error *error) {
     }
     bool ok = check_globs(request, error);
     for (size_t i = 0; ok && request->variants && request->variants[i]; i++)
-        ok = check_variant(request, i, error) && check_zeros(request->variants[i], error) &&
-             check_names(request->variants[i], error);
+        ok = check_variant(request, i, error);
     return ok;
 }
 
@@ -237,15 +227,11 @@ static uint64_t given_size(const Request *request, const Benchmark *benchmark) {
     return size;
 }
 
-static const char *why_unsupported(const Benchmark *benchmark, const DeviceInfo *info) {
-    return benchmark->why_unsupported ? benchmark->why_unsupported(benchmark, info) : NULL;
-}
-
 bool request_check_sizes(const Request *request, const DeviceInfo *info, Error *error) {
     for (size_t i = 0; catalogue_at(i); i++) {
         const Benchmark *benchmark = catalogue_at(i);
         uint64_t size = given_size(request, benchmark);
-        if (!size || !request_wants(request, benchmark) || why_unsupported(benchmark, info))
+        if (!size || !request_wants(request, benchmark) || benchmark_why_unsupported(benchmark, info))
             continue;
         uint64_t largest = size_largest(benchmark, info, memory_budget(info));
         if (size > largest)
@@ -309,9 +295,10 @@ static void plan_tuning(const Request *request, const DeviceInfo *info, Job *job
  * them, and it takes a compilation to learn that an old one lacks the instruction. */
 static const Benchmark *main_tensor_probe(const DeviceInfo *info) {
     const Benchmark *bf16 = catalogue_find("tensor.bf16"), *fp16 = catalogue_find("tensor.fp16");
-    if (!why_unsupported(bf16, info) && (!info->capability || info->capability >= 800))
+    if (!benchmark_why_unsupported(bf16, info) && (!info->capability || info->capability >= 800))
         return bf16;
-    return !why_unsupported(fp16, info) && (!info->capability || info->capability >= 700) ? fp16 : NULL;
+    return !benchmark_why_unsupported(fp16, info) && (!info->capability || info->capability >= 700) ? fp16
+                                                                                                    : NULL;
 }
 
 static unsigned repeats_of(const Request *request, const Benchmark *benchmark) {
@@ -341,8 +328,8 @@ Tasks request_tasks(const Request *request, const DeviceInfo *info) {
         task->tunes_in_full = !task->job.choice.settled && task->job.tries == CANDIDATES_MAX &&
                               !request->variants && !task->job.required.text[0] && !request->size_count &&
                               (!task->job.size_given || task->job.choice.size == size_usual(benchmark, info));
-        if (why_unsupported(benchmark, info))
-            task_close(task, STATUS_UNSUPPORTED, why_unsupported(benchmark, info));
+        if (benchmark_why_unsupported(benchmark, info))
+            task_close(task, STATUS_UNSUPPORTED, benchmark_why_unsupported(benchmark, info));
     }
     return tasks;
 }

@@ -26,8 +26,7 @@ static double median_reading(const Task *task, size_t offset) {
         memcpy(&values[count], (const char *)&task->rounds[i].timing.reading + offset, sizeof *values);
         count += isnan(values[count]) ? 0 : 1;
     }
-    double median = stats_median(values, count);
-    return rounded(median);
+    return rounded(stats_median(values, count));
 }
 
 static void put_conditions(Record *record, Measurement *measurement, const Task *task) {
@@ -120,22 +119,10 @@ bool task_check_limit(const Task *task, const DeviceFacts *device, const GivenLi
     return true;
 }
 
-/* A format is tried whatever the driver lists, but one that it never claimed cannot fail. */
-static void mark_unlisted_format(Measurement *measurement, Features format, const DeviceInfo *info) {
-    if (device_has(info, format) || measurement->status == STATUS_SKIPPED)
-        return;
+static void mark_unsupported(Measurement *measurement, const char *because) {
     SCOPED char *attempt = measurement->reason;
     measurement->status = STATUS_UNSUPPORTED;
-    measurement->reason =
-        string_format("the driver does not list cl_khr_fp%d, and %s", format == HAS_FP16 ? 16 : 64, attempt);
-}
-
-static void mark_unproven(Measurement *measurement) {
-    char *attempt = measurement->reason;
-    measurement->status = STATUS_UNSUPPORTED;
-    measurement->reason =
-        string_format("its kernel is unproven on this hardware, and did not work: %s", attempt);
-    free(attempt);
+    measurement->reason = string_format("%s %s", because, attempt);
 }
 
 Measurement *task_to_measurement(Record *record, const char *id, const Task *task, const DeviceInfo *info,
@@ -150,10 +137,13 @@ Measurement *task_to_measurement(Record *record, const char *id, const Task *tas
         measurement->reason = string_copy(measured ? error.message
                                           : last   ? last->reason
                                                    : "the run was interrupted");
-        if (!measured)
-            mark_unlisted_format(measurement, benchmark->format, info);
+        /* A format is tried whatever the driver lists, but one that it never claimed cannot fail. */
+        if (!measured && measurement->status != STATUS_SKIPPED && !device_has(info, benchmark->format))
+            mark_unsupported(measurement, benchmark->format == HAS_FP16
+                                              ? "the driver does not list cl_khr_fp16, and"
+                                              : "the driver does not list cl_khr_fp64, and");
         if (task->job.unproven && measurement->status == STATUS_FAILED)
-            mark_unproven(measurement);
+            mark_unsupported(measurement, "its kernel is unproven on this hardware, and did not work:");
         return measurement;
     }
     measurement->status = STATUS_OK;

@@ -26,8 +26,7 @@ static bool may_improve(const Task *task, const DeviceInfo *info) {
     /* In a format that the driver does not list, a failure counts as unsupported. */
     bool unsupported = task->rounds[task->round_count - 1].status == STATUS_UNSUPPORTED ||
                        !device_has(info, benchmark->format);
-    return unsupported && !benchmark->level &&
-           !(benchmark->why_unsupported && benchmark->why_unsupported(benchmark, info));
+    return unsupported && !benchmark->level && !benchmark_why_unsupported(benchmark, info);
 }
 
 /* A task for each of the UNPROVEN variants, at the size that the proven one had. */

@@ -2,19 +2,11 @@
 #include "base/memory.h"
 #include "bench/telemetry/sources.h"
 #include "record/node.h"
-#include "record/vendor.h"
 #include <stdlib.h>
-
-struct Telemetry {
-    Arena arena;
-    Nvml *nvml; /* may be NULL */
-    Sensors *sensors;
-};
 
 Telemetry *telemetry_open(const DeviceFacts *device, const char *sysfs_root) {
     Telemetry *telemetry = allocate(1, sizeof *telemetry);
-    bool may_be_nvidia = !device->vendor || vendor_of(device->vendor) == VENDOR_NVIDIA;
-    telemetry->nvml = may_be_nvidia ? nvml_open(&telemetry->arena, device) : NULL;
+    telemetry->nvml = nvml_open(&telemetry->arena, device);
     telemetry->sensors = sensors_open(&telemetry->arena, device, sysfs_root);
     return telemetry;
 }
@@ -27,7 +19,7 @@ void telemetry_close(Telemetry *telemetry) {
 
 void telemetry_describe(Telemetry *telemetry, DeviceFacts *device) {
     sensors_describe(telemetry->sensors, device);
-    if (telemetry->nvml)
+    if (telemetry->nvml->is_open)
         nvml_describe(telemetry->nvml, device);
     if (device->telemetry && device->throttle_known != SWITCH_ON)
         device->throttle_known = SWITCH_OFF;
@@ -36,10 +28,7 @@ void telemetry_describe(Telemetry *telemetry, DeviceFacts *device) {
 }
 
 Reading telemetry_read(Telemetry *telemetry) {
-    Reading sysfs = sensors_read(telemetry->sensors);
-    if (!telemetry->nvml)
-        return sysfs;
-    Reading nvml = nvml_read(telemetry->nvml);
+    Reading sysfs = sensors_read(telemetry->sensors), nvml = nvml_read(telemetry->nvml);
     return (Reading){.clock_hz = known_or(nvml.clock_hz, sysfs.clock_hz),
                      .memory_clock_hz = known_or(nvml.memory_clock_hz, sysfs.memory_clock_hz),
                      .power_w = known_or(nvml.power_w, sysfs.power_w),
@@ -48,29 +37,11 @@ Reading telemetry_read(Telemetry *telemetry) {
 }
 
 LinkState telemetry_link(Telemetry *telemetry) {
-    return telemetry->nvml ? nvml_link(telemetry->nvml) : sensors_link(telemetry->sensors);
+    return telemetry->nvml->is_open ? nvml_link(telemetry->nvml) : sensors_link(telemetry->sensors);
 }
 
 double telemetry_energy_j(Telemetry *telemetry) {
-    return known_or(telemetry->nvml ? nvml_energy_j(telemetry->nvml) : NAN,
-                    sensors_energy_j(telemetry->sensors));
-}
-
-int telemetry_other_processes(Telemetry *telemetry) {
-    return telemetry->nvml ? nvml_other_processes(telemetry->nvml) : -1;
-}
-
-bool telemetry_memory_is_shared(Telemetry *telemetry) {
-    return telemetry->nvml && nvml_memory_is_shared(telemetry->nvml);
-}
-
-double telemetry_others_bytes(Telemetry *telemetry) {
-    return telemetry->nvml ? nvml_others_bytes(telemetry->nvml) : 0;
-}
-
-void telemetry_watch_xids(Telemetry *telemetry, volatile XidLog *log) {
-    if (telemetry->nvml)
-        nvml_watch_xids(telemetry->nvml, log);
+    return known_or(nvml_energy_j(telemetry->nvml), sensors_energy_j(telemetry->sensors));
 }
 
 char *telemetry_path(const DeviceFacts *one, const DeviceFacts *other, const char *sysfs_root) {

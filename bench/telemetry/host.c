@@ -1,7 +1,8 @@
-/* The machine around the device: what it is, and how busy. */
+/* The machine around the device: what it is, its memory, and how busy it is. */
 #include "base/file.h"
 #include "base/memory.h"
 #include "bench/telemetry/sources.h"
+#include "record/measurements.h"
 #include <ctype.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -38,6 +39,42 @@ void host_describe(Host *host) {
     set_if_found(&host->cpu, processor_name());
     SCOPED char *cpufreq = sensors_cpufreq_folder("");
     set_if_found(&host->governor, sysfs_text(cpufreq, "scaling_governor"));
+}
+
+/* NaN where there is none, as in a file that says "max". In a container the mount is the group itself, and
+ * the folders under it are missing. */
+static double group_limit(const char *root, const char *mount, const char *group, const char *name) {
+    SCOPED char *folder = string_format("%s/sys/fs/cgroup%s%s/", root, mount, group);
+    const char *top = folder + strlen(folder) - strlen(group) - 1;
+    double bytes = NAN;
+    for (char *slash; (slash = strrchr(top, '/'));) {
+        *slash = '\0';
+        bytes = fmin(bytes, sysfs_number(folder, name));
+    }
+    return bytes;
+}
+
+uint64_t host_memory_bytes(const char *root) {
+    SCOPED char *meminfo = string_format("%s/proc/meminfo", root);
+    SCOPED char *path = string_format("%s/proc/self/cgroup", root),
+                *kib = sysfs_field(meminfo, "MemAvailable");
+    double bytes = kib ? 1024 * strtod(kib, NULL) : NAN;
+    ScopedText groups = {0};
+    Error ignored;
+    SCOPED char **lines =
+        list_split(file_read(path, 1 << 16, &groups, &ignored) ? text_string(&groups) : "0::/", '\n', NULL);
+    /* Each line is "NUMBER:CONTROLLERS:GROUP". Version 2 names no controller. */
+    for (char **line = lines; *line; line++) {
+        char *group = *line;
+        strsep(&group, ":");
+        const char *controllers = strsep(&group, ":");
+        if (group && !controllers[0])
+            bytes = fmin(bytes, fmin(group_limit(root, "", group, "memory.max"),
+                                     group_limit(root, "", group, "memory.high")));
+        else if (group && id_matches(controllers, "memory"))
+            bytes = fmin(bytes, group_limit(root, "/memory", group, "memory.limit_in_bytes"));
+    }
+    return bytes > 0 && bytes < 0x1p64 ? (uint64_t)bytes : UINT64_MAX;
 }
 
 HostTimes host_times(void) {

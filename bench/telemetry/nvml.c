@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "bench/telemetry/sources.h"
 #include "record/node.h"
+#include "record/vendor.h"
 #include <string.h>
 #include <unistd.h>
 
@@ -42,17 +43,19 @@ static void shut_down(void *nvml) {
     ((Nvml *)nvml)->api.nvmlShutdown();
 }
 
-Nvml *nvml_open(Arena *arena, const DeviceFacts *device) {
+const Nvml *nvml_open(Arena *arena, const DeviceFacts *device) {
+    static const Nvml absent;
     static const char *const names[] = {"libnvidia-ml.so.1", NULL};
     Nvml *nvml = arena_allocate(arena, 1, sizeof *nvml);
     Error ignored;
-    if ((!device->uuid && !device->pci) ||
+    if ((device->vendor && vendor_of(device->vendor) != VENDOR_NVIDIA) || (!device->uuid && !device->pci) ||
         !library_open(names, symbols, COUNT_OF(symbols), &nvml->api, &ignored) ||
         nvml->api.nvmlInit_v2() != NVML_API_SUCCESS)
-        return NULL;
+        return &absent;
     arena_adopt(arena, nvml, shut_down);
     nvml->rated_hz = device->max_clock_hz;
-    return find_device(nvml, device) ? nvml : NULL;
+    nvml->is_open = find_device(nvml, device);
+    return nvml->is_open ? nvml : &absent;
 }
 
 /* Before Ampere, a driver retires pages. Given no room for their addresses, it only counts them. */
@@ -133,7 +136,8 @@ static void describe_links(const Nvml *nvml, DeviceFacts *device) {
     }
 }
 
-void nvml_watch_xids(const Nvml *nvml, volatile XidLog *log) {
+void telemetry_watch_xids(Telemetry *telemetry, volatile XidLog *log) {
+    const Nvml *nvml = telemetry->nvml;
     NvmlEvents events;
     if (!nvml->api.nvmlEventSetWait_v2 || !SUCCEEDS(nvml, nvmlEventSetCreate, &events) ||
         !SUCCEEDS(nvml, nvmlDeviceRegisterEvents, nvml->device, NVML_API_XID_EVENTS, events))

@@ -92,7 +92,8 @@ static int count_busy_others(const Processes *processes, const NvmlUsage *sample
     return busy_samples ? busy_samples - 1 : 0;
 }
 
-int nvml_other_processes(const Nvml *nvml) {
+int telemetry_other_processes(Telemetry *telemetry) {
+    const Nvml *nvml = telemetry->nvml;
     Processes processes = {0};
     list_compute(nvml, &processes);
     /* A list without even the caller is hidden, not empty, and gives -1. */
@@ -114,19 +115,19 @@ int nvml_other_processes(const Nvml *nvml) {
                : listed;
 }
 
-bool nvml_memory_is_shared(const Nvml *nvml) {
+bool telemetry_memory_is_shared(Telemetry *telemetry) {
     Processes processes = {0};
-    list_compute(nvml, &processes);
+    list_compute(telemetry->nvml, &processes);
     return processes.count > 1;
 }
 
-double nvml_others_bytes(const Nvml *nvml) {
+double telemetry_others_bytes(Telemetry *telemetry) {
     Processes processes = {0};
-    list_compute(nvml, &processes);
+    list_compute(telemetry->nvml, &processes);
     if (processes.count > PROCESSES_MAX)
         return NAN;
     if (processes.count)
-        add_graphics(nvml, &processes);
+        add_graphics(telemetry->nvml, &processes);
     const NvmlProcess *own =
         processes.compute_count == 1 ? processes.entries : find_compute(&processes, (unsigned)getpid());
     double bytes = 0;

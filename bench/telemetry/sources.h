@@ -12,22 +12,19 @@ static inline double known_or(double first, double second) {
 
 /* nvml.c and nvml_processes.c: one NVIDIA device. */
 typedef struct {
+    bool is_open; /* else it has no calls, so that it answers no question */
     NvmlApi api;
     NvmlDevice device;   /* the board */
     NvmlDevice instance; /* the part of it that is in use, under MIG; else the board */
     double rated_hz;
 } Nvml;
 
-/* NULL where NVML is absent or does not know the device. It ends with the arena. */
-Nvml *nvml_open(Arena *arena, const DeviceFacts *device);
+/* Not open where NVML is absent or does not know the device. It ends with the arena. */
+const Nvml *nvml_open(Arena *arena, const DeviceFacts *device);
 void nvml_describe(const Nvml *nvml, DeviceFacts *device);
 Reading nvml_read(const Nvml *nvml);
 LinkState nvml_link(const Nvml *nvml);
 double nvml_energy_j(const Nvml *nvml);
-void nvml_watch_xids(const Nvml *nvml, volatile XidLog *log);
-int nvml_other_processes(const Nvml *nvml);
-bool nvml_memory_is_shared(const Nvml *nvml);
-double nvml_others_bytes(const Nvml *nvml);
 
 /* sensors.c: Jetson, Mali, Adreno, AMD and Intel GPUs, and CPUs, in sysfs. `root` is "" on a real machine. */
 typedef struct Sensors Sensors;
@@ -36,6 +33,12 @@ void sensors_describe(const Sensors *sensors, DeviceFacts *device);
 Reading sensors_read(Sensors *sensors);
 LinkState sensors_link(const Sensors *sensors);
 double sensors_energy_j(const Sensors *sensors);
+
+struct Telemetry {
+    Arena arena;
+    const Nvml *nvml;
+    Sensors *sensors;
+};
 
 /* The cpufreq folder of the first CPU that this process may use, or NULL. The caller frees it. */
 char *sensors_cpufreq_folder(const char *root);

@@ -16,28 +16,20 @@ static bool line_matches(const char *path, const char *expression) {
     return matches;
 }
 
-static char *find_one_pattern(const char *folder, const char *pattern, size_t length,
-                              const char *expression) {
-    ScopedText whole = {0};
-    for (; *folder; folder++)
-        text_printf(&whole, "%s%c", strchr("*?[\\", *folder) ? "\\" : "", *folder);
-    text_printf(&whole, "/%.*s", (int)length, pattern);
-    glob_t matches = {0};
-    char *found = NULL;
-    if (glob(whole.data, 0, NULL, &matches) == 0)
-        for (size_t i = 0; i < matches.gl_pathc && !found; i++)
-            if (!expression || line_matches(matches.gl_pathv[i], expression))
-                found = string_copy(matches.gl_pathv[i]);
-    globfree(&matches);
-    return found;
-}
-
 char *sysfs_find_holding(const char *folder, const char *patterns, const char *expression) {
+    ScopedText literal = {0};
+    for (const char *at = folder; at && *at; at++)
+        text_printf(&literal, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    SCOPED char **list = list_split(patterns, ' ', NULL);
     char *found = NULL;
-    while (folder && *patterns && !found) {
-        size_t length = strcspn(patterns, " ");
-        found = find_one_pattern(folder, patterns, length, expression);
-        patterns += length + (patterns[length] == ' ');
+    for (char **pattern = list; folder && *pattern && !found; pattern++) {
+        SCOPED char *whole = string_format("%s/%s", text_string(&literal), *pattern);
+        glob_t matches = {0};
+        if (glob(whole, 0, NULL, &matches) == 0)
+            for (size_t i = 0; i < matches.gl_pathc && !found; i++)
+                if (!expression || line_matches(matches.gl_pathv[i], expression))
+                    found = string_copy(matches.gl_pathv[i]);
+        globfree(&matches);
     }
     return found;
 }
@@ -75,15 +67,11 @@ double sysfs_number(const char *folder, const char *patterns) {
 char *sysfs_field(const char *path, const char *key) {
     ScopedText contents = {0};
     Error ignored;
-    char *value = NULL;
-    const char *line = file_read(path, 16 << 20, &contents, &ignored) ? contents.data : "";
-    while (*line && !value) {
-        size_t length = strcspn(line, "\n");
-        if (strncmp(line, key, strlen(key)) == 0) {
+    char *rest = file_read(path, 16 << 20, &contents, &ignored) ? contents.data : NULL;
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        if (string_starts_with(line, key)) {
             const char *start = line + strlen(key) + strspn(line + strlen(key), " \t:=\"");
-            value = utf8_clean(start, strcspn(start, "\"\n"));
+            return utf8_clean(start, strcspn(start, "\""));
         }
-        line += length + (line[length] == '\n');
-    }
-    return value;
+    return NULL;
 }

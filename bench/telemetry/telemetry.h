@@ -62,6 +62,10 @@ char *telemetry_path(const DeviceFacts *one, const DeviceFacts *other, const cha
 
 void host_describe(Host *host);
 
+/* What this process may use of the host's memory: the least of what is available, and the limits of its
+ * control group and those above it. `root` is "" on a real machine. */
+uint64_t host_memory_bytes(const char *root);
+
 /* Running totals of the CPUs that this process may use, in CPU seconds. */
 typedef struct {
     double all, busy;

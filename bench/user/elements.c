@@ -1,4 +1,4 @@
-#include "bench/harness/random.h"
+#include "bench/probes/probes.h"
 #include "bench/user/cases.h"
 #include <float.h>
 #include <math.h>
@@ -17,11 +17,11 @@ const ElementType *element_type(const char *name, size_t length, Error *error) {
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (strncmp(types[i].name, name, length) == 0 && !types[i].name[length])
             return &types[i];
-    (void)FAIL(error,
-               "unknown type '%.*s'; there are double, float, half, bf16, long, int, short, char, and ulong, "
-               "uint, ushort, uchar",
-               (int)length, name);
-    return NULL;
+    return FAIL_NULL(
+        error,
+        "unknown type '%.*s'; there are double, float, half, bf16, long, int, short, char, and ulong, "
+        "uint, ushort, uchar",
+        (int)length, name);
 }
 
 /* Every host and device that Rafter runs on is little-endian. */
@@ -70,15 +70,6 @@ bool element_store(const ElementType *type, double value, void *to, Error *error
     return true;
 }
 
-static double half_value(uint64_t bits) {
-    int exponent = (int)(bits >> 10 & 31);
-    double fraction = (double)(bits & 1023);
-    double magnitude = exponent == 31 ? (fraction > 0 ? NAN : INFINITY)
-                       : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                      : ldexp(fraction, -24);
-    return bits & 0x8000 ? -magnitude : magnitude;
-}
-
 double element_load(const ElementType *type, const void *array, uint64_t index) {
     const unsigned char *element = (const unsigned char *)array + index * type->bytes;
     union {
@@ -99,7 +90,7 @@ double element_load(const ElementType *type, const void *array, uint64_t index) 
     case ELEMENT_BFLOAT:
         return float_of_bits((uint32_t)value.bits << 16);
     default:
-        return type->bytes == 8 ? value.f64 : type->bytes == 4 ? value.f32 : half_value(value.bits);
+        return type->bytes == 8 ? value.f64 : type->bytes == 4 ? value.f32 : half_value((uint16_t)value.bits);
     }
 }
 

@@ -9,12 +9,8 @@
 
 OutputVerdict output_verdict(OutputState state, const char *format, ...) {
     OutputVerdict verdict = {.state = state};
-    ScopedText note = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&note, format, arguments);
-    va_end(arguments);
-    device_info_set_text(verdict.note, sizeof verdict.note, text_string(&note), note.length);
+    SCOPED char *note = FORMATTED(format);
+    device_info_set_text(verdict.note, sizeof verdict.note, note, strlen(note));
     return verdict;
 }
 

@@ -181,8 +181,7 @@ static void rank_points(Record *record, const KernelSweep *sweep) {
     for (size_t i = 0; i < record->point_count; i++)
         record->points[i].gain =
             useful_rate(sweep, &record->points[i]) / useful_rate(sweep, &record->points[first]);
-    if (record->point_count)
-        qsort(record->points, record->point_count, sizeof *record->points, best_first);
+    SORT(record->points, record->point_count, best_first);
 }
 
 static void add_points(Record *record, const KernelSweep *sweep) {

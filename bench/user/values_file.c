@@ -25,10 +25,9 @@ static const ElementType *npy_type(const char *descr, Error *error) {
     for (size_t i = 0; length == 3 && strchr("<|=", *descr) && i < COUNT_OF(types); i++)
         if (strncmp(descr + 1, types[i][0], 2) == 0)
             return element_type(types[i][1], strlen(types[i][1]), error);
-    (void)FAIL(error,
-               "its type is '%.*s'; save little-endian integers or real numbers, as with astype('<f4')",
-               length < 20 ? length : 20, descr);
-    return NULL;
+    return FAIL_NULL(error,
+                     "its type is '%.*s'; save little-endian integers or real numbers, as with astype('<f4')",
+                     length < 20 ? length : 20, descr);
 }
 
 bool npy_header_read(const char *header, const ElementType **type, uint64_t *count, Error *error) {

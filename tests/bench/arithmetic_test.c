@@ -32,7 +32,7 @@ START_TEST(known_values_have_their_bits) {
     format_store(FORMAT_FP4, 0.5, &pair, 0);
     format_store(FORMAT_FP4, -6, &pair, 1);
     ck_assert_uint_eq(pair, 0xf1);
-    ck_assert(isnan(half_value(0xffff)) && isnan(half_value(0x7c00)));
+    ck_assert(isnan(half_value(0xffff)) && isinf(half_value(0x7c00)));
     ck_assert_uint_eq(stored(FORMAT_TF32, 1), 0x3f800000);
     ck_assert_uint_eq(stored(FORMAT_INT8, -3), 0xfd);
     ck_assert_uint_eq(stored(FORMAT_INT32, 4294967295.0), 0xffffffff);

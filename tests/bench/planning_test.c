@@ -1,6 +1,7 @@
 /* What is settled before a device runs: variants, sizes and physical limits. */
 #include "bench/catalogue.h"
 #include "bench/harness/benchmark.h"
+#include "bench/telemetry/telemetry.h"
 #include "calib/limits.h"
 #include "tests/bench/host_device.h"
 #include "tests/support/support.h"
@@ -26,9 +27,8 @@ START_TEST(a_name_is_matched_whole) {
     ck_assert(settings_have(settings, "KIND=FP8") && settings_have(settings, "DOT"));
     ck_assert(!settings_have(settings, "DOT=AMD") && !settings_have(settings, "KIND=FP80"));
     ck_assert(!settings_have(settings, "STREAM") && !settings_have(NULL, "KIND"));
-    ck_assert_settings(settings_named(settings), "KIND=FP8 DOT=AMD_WMMA");
-    ck_assert_settings(settings_zeros(settings), "STREAMING=0");
-    ck_assert_settings(settings_except(settings, "DOT=AMD KIND=FP8"), "DOT=AMD_WMMA STREAMING=0");
+    ck_assert_str_eq(settings_text(settings, "STREAMING"), "0");
+    ck_assert_str_eq(settings_text(settings, "STREAM"), "");
 }
 
 START_TEST(a_group_halves_down_to_one_thread_and_keeps_whole_rows) {
@@ -71,7 +71,7 @@ static Candidates product_candidates(const char *id, unsigned units, uint64_t si
 
 static bool offers(const Candidates *candidates, const char *words) {
     for (size_t i = 0; i < candidates->first_count; i++)
-        if (!settings_except(words, candidates->list[i].text).text[0])
+        if (strings_equal(settings_merge(candidates->list[i].text, words).text, candidates->list[i].text))
             return true;
     return false;
 }

@@ -1,6 +1,6 @@
 /* What becomes of launches, copies and buffers:
  *   FAULT_KERNEL  the kernel that FAULT_LAUNCH strikes; all of them if unset
- *   FAULT_LAUNCH  drop, drop-some, drop-once (the first that follows a fill, which starts a timed window),
+ *   FAULT_LAUNCH  drop, drop-some, drop-once (the second that follows a fill, in the first timed window),
  *                 partial, fold, delay, stall (the first two launches), error, crash, hang,
  *                 watchdog (each work-group is slow, and a launch of 500 ms is killed); or afterwards flip,
  *                 nan, dump, flip-first (in every third launch that follows a fill, which in a timed window
@@ -105,7 +105,7 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_ui
     if (strikes(kernel, "error"))
         return CL_INVALID_OPERATION;
     if (strikes(kernel, "drop") || (strikes(kernel, "drop-some") && ++launches % 2 == 0) ||
-        (strikes(kernel, "drop-once") && follows_fill && ++launches == 1))
+        (strikes(kernel, "drop-once") && follows_fill && ++launches == 2))
         return CL_SUCCESS;
     if (strikes(kernel, "crash"))
         raise(SIGSEGV);
