@@ -43,11 +43,12 @@ static void count_again(DeviceFacts *device, DeviceFacts *now, DeviceTests *test
         device->retirement_pending = SWITCH_ON;
     if (now->retirement_failed == SWITCH_ON)
         device->retirement_failed = SWITCH_ON;
-    if (now->nvlink_count && now->nvlink_count == device->nvlink_count) {
-        tests->nvlinks_lost = fmax((double)nvlinks_up(device) - (double)nvlinks_up(now), 0);
-        for (size_t i = 0; i < now->nvlink_count; i++)
-            field_set(&device->nvlinks[i], now->nvlinks[i]);
-    }
+    if (!now->nvlink_count)
+        return;
+    /* A link that the driver no longer tells of may be missing from the end of the list. */
+    tests->nvlinks_lost = fmax((double)nvlinks_up(device) - (double)nvlinks_up(now), 0);
+    for (size_t i = 0; i < device->nvlink_count; i++)
+        field_set(&device->nvlinks[i], i < now->nvlink_count ? now->nvlinks[i] : NVLINK_DOWN);
 }
 
 void error_watch_end(ErrorWatch *watch, Record *record, const Supervisor *supervisor) {

@@ -62,6 +62,8 @@ assert_named 0 devices '0 of 8'
 PLAYED_GPUS=0 play 2 none
 play 1 dead-links:1
 assert_named 1 nvlink '0 of its 18'
+play 1 fading-link:1
+assert_named 1 nvlink-errors '1 of its NVLinks went down'
 play 1 link-errors:1
 assert_named 1 nvlink-errors 'replays or recoveries'
 play 1 link-recoveries:1 # as Blackwell reports them

@@ -7,6 +7,7 @@
  *   - slow-link, corrupting-link, hung-link: all its transfers with other GPUs.
  *   - slow-pair: those with GPU 0.
  *   - dead-link, dead-links: its NVLink 5 is down, or all are.
+ *   - fading-link: the driver tells of its last NVLink only once in a working folder.
  *   - link-errors, link-recoveries, replays, xid: counts that rise; Xid PLAYED_XID, 74 by default.
  *   - hot, warm: it slows by a third, or only runs hotter.
  *   - slow, fast: its DRAM loses an eighth, or that of all the others does.

@@ -1,5 +1,6 @@
 #include "bench/telemetry/nvml_api.h"
 #include "tests/node/played.h"
+#include <sys/stat.h>
 #include <unistd.h>
 
 // NOLINTBEGIN(bugprone-macro-parentheses, misc-unused-parameters, readability-non-const-parameter)
@@ -51,6 +52,8 @@ SUCCEEDS(nvmlDeviceRegisterEvents, (NvmlDevice board, unsigned long long types, 
 
 NvmlStatus nvmlDeviceGetNvLinkState(NvmlDevice board, unsigned link, NvmlSwitch *state) {
     *state = !plays("dead-links", GPU) && !(plays("dead-link", GPU) && link == 5);
+    if (plays("fading-link", GPU) && link == 17 && mkdir("asked-of-link", 0700) != 0)
+        return NOT_SUPPORTED;
     return link < 18 && !fault_is("PLAYED_WIRING", "none") ? NVML_API_SUCCESS : NOT_SUPPORTED;
 }
 
