@@ -40,13 +40,30 @@ static bool may_be_tool_header(const char *line) {
     return false;
 }
 
+static bool has_heading(const Rows *row, const char *heading) {
+    if (!string_ends_with(heading, ANY_UNIT))
+        return rows_have(row, heading);
+    SCOPED char *word = utf8_clean(heading, strlen(heading) - strlen(ANY_UNIT));
+    return rows_time_column(row, word).column != NO_COLUMN;
+}
+
+static bool is_header_of(const Reader *reader, const Rows *row) {
+    bool found = false;
+    for (size_t form = 0; form < HEADER_FORMS && reader->headers[form][0] && !found; form++) {
+        found = true;
+        for (size_t i = 0; i < HEADINGS_MAX && reader->headers[form][i] && found; i++)
+            found = has_heading(row, reader->headers[form][i]);
+    }
+    return found;
+}
+
 static const Reader *recognise(TextFile *file, bool may_be_typed) {
     static const char separators[] = {'\t', ';', ',', '|', SEPARATOR_GAP, SEPARATOR_SPACES};
     Rows *rows = &file->rows;
     const char *line = text_string(&rows->lines.line);
     if (!file->complaint[0] && strncmp(line, "==ERROR== ", 10) == 0)
         (void)snprintf(file->complaint, sizeof file->complaint, "%s", line + 10);
-    if (ncu_text_reader.starts_at(rows))
+    if (ncu_text_starts_at(line))
         return &ncu_text_reader;
     if (!may_be_typed && !may_be_tool_header(line))
         return NULL;
@@ -56,7 +73,7 @@ static const Reader *recognise(TextFile *file, bool may_be_typed) {
         rows_split(rows, separators[i]);
         for (size_t j = 0; j < COUNT_OF(tool_readers) && separators[i] != SEPARATOR_SPACES; j++)
             if ((separators[i] != SEPARATOR_GAP || tool_readers[j]->reads_aligned) &&
-                tool_readers[j]->starts_at(rows))
+                is_header_of(tool_readers[j], rows))
                 return tool_readers[j];
         if (may_be_typed && table_starts_at(file->import, rows))
             return &table_reader;

@@ -8,6 +8,9 @@
 static const LaunchSource nvprof_source = {"nvprof", NVPROF_REMEDY, .vendor = VENDOR_NVIDIA};
 static const LaunchSource nsys_source = {"Nsight Systems", NSYS_REMEDY, .vendor = VENDOR_NVIDIA};
 
+#define NVPROF_GRID "Grid X|Grid Size"
+#define EVENT_HEADINGS "Name", "Start" ANY_UNIT, "Duration" ANY_UNIT
+
 enum { START, DURATION, TIMES };
 
 typedef struct {
@@ -17,20 +20,6 @@ typedef struct {
     Text kernel;
     Totals blank;
 } TraceTable;
-
-static bool is_trace_header(const Rows *header, const char *grid) {
-    return rows_have(header, grid) && rows_have(header, "Name") &&
-           rows_time_column(header, "Start").column != NO_COLUMN &&
-           rows_time_column(header, "Duration").column != NO_COLUMN;
-}
-
-static bool is_nvprof_header(const Rows *header) {
-    return is_trace_header(header, "Grid X|Grid Size");
-}
-
-static bool is_nsys_header(const Rows *header) {
-    return is_trace_header(header, "GrdX");
-}
 
 /* Three columns, or in nvprof's text one like "(4096 1 1)". */
 static double product(Rows *rows, const size_t columns[3]) {
@@ -86,7 +75,7 @@ static void read_trace(Import *import, Rows *rows) {
                  rows_find(rows, "Grid Z|GrdZ")},
         .block = {rows_find(rows, "Block X|BlkX|Block Size"), rows_find(rows, "Block Y|BlkY"),
                   rows_find(rows, "Block Z|BlkZ")},
-        .source = is_nvprof_header(rows) ? &nvprof_source : &nsys_source,
+        .source = rows_have(rows, NVPROF_GRID) ? &nvprof_source : &nsys_source,
         .blank = totals_unknown(),
     };
     /* nvprof's CSV has the units in a row, and its text in each cell. */
@@ -100,5 +89,7 @@ static void read_trace(Import *import, Rows *rows) {
     text_free(&trace.kernel);
 }
 
-const Reader nvprof_trace_reader = {&nvprof_source, is_nvprof_header, read_trace, .reads_aligned = true};
-const Reader nsys_trace_reader = {&nsys_source, is_nsys_header, read_trace, .reads_aligned = true};
+const Reader nvprof_trace_reader = {
+    &nvprof_source, read_trace, {{NVPROF_GRID, EVENT_HEADINGS}}, .reads_aligned = true};
+const Reader nsys_trace_reader = {
+    &nsys_source, read_trace, {{"GrdX", EVENT_HEADINGS}}, .reads_aligned = true};

@@ -115,11 +115,6 @@ static double value_of(Rows *rows, size_t column, size_t metric) {
     return *number.rest == '%' ? number.value / 100 : rows_number(rows, column);
 }
 
-static bool is_metrics_header(const Rows *header) {
-    return rows_have(header, "Invocations") && rows_have(header, "Metric Name") && rows_have(header, "Avg") &&
-           (rows_have(header, "Kernel") || header->separator == SEPARATOR_GAP);
-}
-
 /* `columns` are those of the invocations, the metric and its mean. */
 static void store_metric(Import *import, Rows *rows, Means *means, const char *device, const char *kernel,
                          const size_t columns[3]) {
@@ -180,4 +175,5 @@ static void read_metrics(Import *import, Rows *rows) {
     text_free(&means.device);
 }
 
-const Reader nvprof_reader = {&source, is_metrics_header, read_metrics, .reads_aligned = true};
+const Reader nvprof_reader = {
+    &source, read_metrics, {{"Invocations", "Metric Name", "Avg"}}, .reads_aligned = true};

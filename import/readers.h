@@ -110,22 +110,29 @@ const char *import_range_at(Import *import, HostThread where, double time); /* N
     "--log-file metrics.csv --metrics "                                                                      \
     "flop_count_sp,flop_count_dp,dram_read_transactions,dram_write_transactions PROGRAM"
 
+/* In a header, after a heading that may have a unit of time, as in "Start (ns)". */
+#define ANY_UNIT " (UNIT)"
+
+enum { HEADER_FORMS = 2, HEADINGS_MAX = 4 };
+
 typedef struct {
     const LaunchSource *source;
-    bool (*starts_at)(const Rows *header);
-    /* Reads on from that header, to the end or to a line that it holds for the next reader. It fails
+    /* Reads on from the header, to the end or to a line that it holds for the next reader. It fails
      * through lines_fail. NULL for a table that is only recognised. */
     void (*read)(Import *import, Rows *rows);
+    /* Its header has all the headings of one of these forms. Bars separate a heading's spellings. */
+    const char *headers[HEADER_FORMS][HEADINGS_MAX];
     bool reads_aligned; /* columns of text too, besides CSV */
 } Reader;
 
-extern const Reader ncu_details_reader, ncu_raw_reader, ncu_text_reader, nvprof_reader, nvprof_trace_reader,
-    nsys_trace_reader, rocprof_reader, nsys_summary_reader, nvprof_summary_reader, rocprof_summary_reader,
-    host_calls_reader, streamline_reader, snapdragon_snapshot_reader, snapdragon_trace_reader;
+extern const Reader ncu_details_reader, ncu_raw_reader, nvprof_reader, nvprof_trace_reader, nsys_trace_reader,
+    rocprof_reader, nsys_summary_reader, nvprof_summary_reader, rocprof_summary_reader, host_calls_reader,
+    streamline_reader, snapdragon_snapshot_reader, snapdragon_trace_reader;
 
-/* A table that a person typed, or saved from a spreadsheet. Its header depends on the import's options, so it
- * has this in place of `starts_at`. */
-extern const Reader table_reader;
+/* These two have no fixed header: Nsight Compute's text, and a table that a person typed or saved from a
+ * spreadsheet. */
+extern const Reader ncu_text_reader, table_reader;
+bool ncu_text_starts_at(const char *line);
 bool table_starts_at(const Import *import, const Rows *row);
 
 /* torch/: a trace of PyTorch's profiler, from CUDA or ROCm, whose points are operators with their shapes. The

@@ -23,12 +23,6 @@ typedef struct {
     size_t last;
 } Columns;
 
-static bool is_header(const Rows *header) {
-    return rows_have(header, NAME_HEADING) &&
-           (rows_have(header, BEGIN_HEADING "|Counter_Name") ||
-            (rows_have(header, DISPATCH_HEADING) && rows_have(header, "gpu-id|GPU_ID|Agent_Id")));
-}
-
 static Columns columns_of(const Rows *header) {
     Columns columns = {.name = rows_find(header, NAME_HEADING),
                        .dispatch = rows_find(header, DISPATCH_HEADING),
@@ -130,4 +124,6 @@ static void read_dispatches(Import *import, Rows *rows) {
     free(columns.counters);
 }
 
-const Reader rocprof_reader = {&rocprof_source, is_header, .read = read_dispatches};
+const Reader rocprof_reader = {&rocprof_source, read_dispatches,
+                               .headers = {{NAME_HEADING, BEGIN_HEADING "|Counter_Name"},
+                                           {NAME_HEADING, DISPATCH_HEADING, "gpu-id|GPU_ID|Agent_Id"}}};

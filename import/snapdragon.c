@@ -26,11 +26,6 @@ static Totals totals_of(double seconds, double read, double written, double stal
     return totals;
 }
 
-static bool is_snapshot_header(const Rows *header) {
-    return rows_have(header, "Name") && (rows_have(header, "Read Total (Bytes)|Write Total (Bytes)") ||
-                                         (rows_have(header, "Clocks") && rows_have(header, "#|ID")));
-}
-
 static void read_snapshot(Import *import, Rows *rows) {
     size_t name = rows_find(rows, "Name"), clocks = rows_find(rows, "Clocks");
     size_t read = rows_find(rows, "Read Total (Bytes)"), written = rows_find(rows, "Write Total (Bytes)");
@@ -73,12 +68,6 @@ typedef struct {
     Block *blocks;
     size_t block_count;
 } Capture;
-
-static bool is_trace_header(const Rows *header) {
-    return rows_have(header, "Process") && rows_have(header, "Value") &&
-           ((rows_have(header, "Block Name") && rows_have(header, "TimestampStart")) ||
-            (rows_have(header, "Metric") && rows_have(header, "TimestampRaw")));
-}
 
 static int by_time(const void *left, const void *right) {
     return ORDER(((const Sample *)left)->time, ((const Sample *)right)->time);
@@ -174,5 +163,9 @@ static void read_trace(Import *import, Rows *rows) {
     arena_free(&capture.arena);
 }
 
-const Reader snapdragon_snapshot_reader = {&snapshot_source, is_snapshot_header, .read = read_snapshot};
-const Reader snapdragon_trace_reader = {&trace_source, is_trace_header, .read = read_trace};
+const Reader snapdragon_snapshot_reader = {
+    &snapshot_source, read_snapshot,
+    .headers = {{"Name", "Read Total (Bytes)|Write Total (Bytes)"}, {"Name", "Clocks", "#|ID"}}};
+const Reader snapdragon_trace_reader = {&trace_source, read_trace,
+                                        .headers = {{"Process", "Value", "Block Name", "TimestampStart"},
+                                                    {"Process", "Value", "Metric", "TimestampRaw"}}};

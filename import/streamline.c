@@ -41,10 +41,6 @@ typedef struct {
     double start, seconds, sums[COUNTERS];
 } Capture;
 
-static bool is_header(const Rows *header) {
-    return rows_have(header, "Index (s)");
-}
-
 static double next_index(const Capture *capture) {
     Rows *rows = capture->rows;
     size_t column = capture->index_column;
@@ -155,4 +151,4 @@ static void read_timeline(Import *import, Rows *rows) {
     end_burst(&capture);
 }
 
-const Reader streamline_reader = {&source, is_header, .read = read_timeline};
+const Reader streamline_reader = {&source, read_timeline, .headers = {{"Index (s)"}}};

@@ -18,30 +18,6 @@ static const LaunchSource host_calls_source = {
     .remedy =
         "it lists the host's calls; give the .nsys-rep, or nsys stats --report cuda_gpu_trace --format csv"};
 
-static bool is_nsys_header(const Rows *header) {
-    return rows_have(header, "Instances") && rows_time_column(header, "Total Time").column != NO_COLUMN &&
-           (rows_have(header, "Name") || (rows_have(header, "Category") && rows_have(header, "Operation")));
-}
-
-static bool is_nvprof_header(const Rows *header) {
-    return rows_have(header, "Time(%)") && rows_have(header, "Time") && rows_have(header, "Calls") &&
-           rows_have(header, "Name");
-}
-
-/* The second form is rocprof-compute's pmc_kernel_top.csv. */
-static bool is_rocprof_header(const Rows *header) {
-    return (rows_have(header, "TotalDurationNs") && rows_have(header, "Calls") &&
-            rows_have(header, "Name")) ||
-           (rows_have(header, "Kernel_Name|KernelName") && rows_have(header, "Count") &&
-            !isnan(rows_time_column(header, "Sum").factor));
-}
-
-static bool is_host_calls_header(const Rows *header) {
-    return rows_have(header, "Name") &&
-           ((rows_have(header, "Num Calls") && rows_have(header, "Time (%)|Time(%)")) ||
-            (rows_have(header, "CorrID") && rows_have(header, "Tid")));
-}
-
 /* For summaries that give calls, copies and kernels the same header: cudaMalloc, cuInit, hipMemcpy, hsa_init.
  */
 static bool is_host_call(const char *name) {
@@ -105,7 +81,18 @@ static void read_rocprof(Import *import, Rows *rows) {
                  total.column != NO_COLUMN ? total : rows_time_column(rows, "Sum"));
 }
 
-const Reader nsys_summary_reader = {&nsys_source, is_nsys_header, read_nsys, .reads_aligned = true};
-const Reader nvprof_summary_reader = {&nvprof_source, is_nvprof_header, read_nvprof, .reads_aligned = true};
-const Reader rocprof_summary_reader = {&rocprof_summary_source, is_rocprof_header, .read = read_rocprof};
-const Reader host_calls_reader = {&host_calls_source, is_host_calls_header, .reads_aligned = true};
+const Reader nsys_summary_reader = {&nsys_source,
+                                    read_nsys,
+                                    {{"Instances", "Total Time" ANY_UNIT, "Name"},
+                                     {"Instances", "Total Time" ANY_UNIT, "Category", "Operation"}},
+                                    .reads_aligned = true};
+const Reader nvprof_summary_reader = {
+    &nvprof_source, read_nvprof, {{"Time(%)", "Time", "Calls", "Name"}}, .reads_aligned = true};
+/* The second form is rocprof-compute's pmc_kernel_top.csv. */
+const Reader rocprof_summary_reader = {
+    &rocprof_summary_source, read_rocprof,
+    .headers = {{"TotalDurationNs", "Calls", "Name"},
+                {"Kernel_Name|KernelName", "Count", "Sum" ANY_UNIT, "Mean" ANY_UNIT}}};
+const Reader host_calls_reader = {
+    &host_calls_source, .headers = {{"Name", "Num Calls", "Time (%)|Time(%)"}, {"Name", "CorrID", "Tid"}},
+    .reads_aligned = true};

@@ -50,8 +50,11 @@ static char *tool_make_file(const char *final_path, Error *error) {
     return NULL;
 }
 
-/* The log holds ncu's own messages, then the page. */
-static bool check_log(FILE *log, int status, Error *error) {
+/* The log holds ncu's own messages, then the page. NULL if it has no page. */
+static FILE *open_log(const char *path, int status, Error *error) {
+    FILE *log = fopen(path, "rbe");
+    if (!log)
+        return FAIL_NULL(error, "cannot read %s: %s", path, strerror(errno));
     Lines lines = lines_open(log, error);
     SCOPED char *complaint = NULL;
     bool has_page = false, denied = false, no_kernels = false;
@@ -79,14 +82,7 @@ static bool check_log(FILE *log, int status, Error *error) {
         error_set(error, ERROR_FAILED, "ncu ended with status %d and no profile; see its messages above",
                   status);
     lines_close(&lines);
-    return has_page && !denied;
-}
-
-static FILE *open_log(const char *path, int status, Error *error) {
-    FILE *log = fopen(path, "rbe");
-    if (!log)
-        return FAIL_NULL(error, "cannot read %s: %s", path, strerror(errno));
-    if (check_log(log, status, error))
+    if (has_page && !denied)
         return log;
     (void)fclose(log);
     return NULL;

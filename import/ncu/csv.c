@@ -53,11 +53,6 @@ static void start_launch(Ncu *ncu, LaunchColumns *columns) {
     ncu->launches = fmax(rows_number(rows, columns->invocations), 1);
 }
 
-static bool is_details_header(const Rows *header) {
-    return rows_have(header, "Kernel Name") && rows_have(header, "Metric Name") &&
-           rows_have(header, "Metric Value|Average") && rows_have(header, "ID|Process ID");
-}
-
 /* Older exports say what their chip is only in a rule's advice. */
 static void read_advice(ProfiledChip *chip, const char *advice) {
     static const char before[] = "the GPU's ", after[] = " multiprocessors";
@@ -84,10 +79,6 @@ static void read_details(Import *import, Rows *rows) {
         ncu_store_named(&ncu, rows_cell(rows, metric), rows_cell(rows, unit), rows_cell(rows, value));
     }
     ncu_close(&ncu);
-}
-
-static bool is_raw_header(const Rows *header) {
-    return rows_have(header, "Kernel Name") && rows_have(header, "ID") && rows_have(header, "Process ID");
 }
 
 typedef struct {
@@ -133,5 +124,7 @@ static void read_raw(Import *import, Rows *rows) {
     ncu_close(&ncu);
 }
 
-const Reader ncu_details_reader = {&ncu_source, is_details_header, .read = read_details};
-const Reader ncu_raw_reader = {&ncu_source, is_raw_header, .read = read_raw};
+const Reader ncu_details_reader = {
+    &ncu_source, read_details,
+    .headers = {{"Kernel Name", "Metric Name", "Metric Value|Average", "ID|Process ID"}}};
+const Reader ncu_raw_reader = {&ncu_source, read_raw, .headers = {{"Kernel Name", "ID", "Process ID"}}};

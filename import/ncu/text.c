@@ -20,8 +20,8 @@ static const char *heading_tail(const char *line) {
     return tail && strstr(tail, ", Invocations ") ? tail : NULL;
 }
 
-static bool is_heading(const Rows *rows) {
-    return heading_tail(text_string(&rows->lines.line)) != NULL;
+bool ncu_text_starts_at(const char *line) {
+    return heading_tail(line) != NULL;
 }
 
 static const char *after(const char *text, const char *label) {
@@ -116,4 +116,4 @@ static void read_text(Import *import, Rows *rows) {
     ncu_close(&ncu);
 }
 
-const Reader ncu_text_reader = {&ncu_source, is_heading, .read = read_text};
+const Reader ncu_text_reader = {&ncu_source, .read = read_text};
