@@ -173,7 +173,7 @@ static bool measure_tasks(void *context, Session *session, Error *error) {
     session->listener.soak_sample = send_sample;
     for (const Task *task = next_task(round); task; task = next_task(round)) {
         if (task->compiler_pipe)
-            poll(&(struct pollfd){task->compiler_pipe, .events = POLLIN}, 1, COMPILER_WAIT_MS);
+            poll(&(struct pollfd){.fd = task->compiler_pipe}, 1, COMPILER_WAIT_MS); /* until it is closed */
         Outcome outcome = take_turn(round, task, session);
         if (outcome.status == STATUS_FAILED)
             return FAIL(error, "%s", outcome.reason);

@@ -15,7 +15,7 @@ typedef struct {
     size_t round_count;
     char unproven_failure[REASON_BYTES]; /* why an UNPROVEN variant gave no figure, or "" */
     char again[160];                     /* why it was measured a second time, or "" */
-    int compiler_pipe; /* of a worker that compiles its kernel meanwhile, and answers when done; or 0 */
+    int compiler_pipe; /* of a worker that compiles its kernel meanwhile, and then ends; or 0 */
     SoakSample *samples;
     size_t sample_count;
 } Task;
