@@ -22,6 +22,8 @@ static const char *const FOR_NO_VALUE = "A row that failed or was skipped has no
                                         "it again, or leave it out with --only.";
 static const char *const FOR_OTHER_PROBLEM =
     "A kernel that does other work cannot be compared by its time. Give both sides the same problem.";
+static const char *const FOR_UNCHECKED_OUTPUT =
+    "An unchecked output may be wrong. Run `rafter kernel` with --check, which says what it lacks.";
 static const char *const FOR_OTHER_WORK =
     "Some rows are not of the same work on both sides. Measure both alike, or leave them out with --only.";
 static const char *const FOR_DISTURBED_RUN =
@@ -138,6 +140,10 @@ static const char *revision_note(Arena *arena, const Observation *before, const 
     return note.length ? arena_keep(arena, text_take(&note)) : "another release of Rafter changed the method";
 }
 
+static bool has_output(const Observation *row, OutputState state) {
+    return row && row->point && row->point->output == state;
+}
+
 /* However fast it is. */
 static void judge_wrong_output(JudgedRow *row) {
     const bool was_right = row->reference && !point_is_wrong(row->reference->point);
@@ -178,7 +184,7 @@ void row_convict(Arena *arena, JudgedRow *row) {
     row->verdict = VERDICT_REGRESSED;
     row->rounds_to_settle = 0;
     row->remedy = NULL;
-    if ((is_shared || run->is_scattered) && row_speed(row, row->before, row->after) > DISTURBED_SPEED_MIN)
+    if ((is_shared || run->is_disturbed) && row_speed(row, row->before, row->after) > DISTURBED_SPEED_MIN)
         row_doubt(arena, row,
                   is_shared && !run->is_shared ? "other work used the host"
                   : is_shared                  ? "other work used the device"
@@ -232,6 +238,8 @@ void row_test(Arena *arena, JudgedRow *row, const Reference *reference) {
         row_convict(arena, row);
     else if (row->verdict == VERDICT_INCONCLUSIVE)
         say_what_would_settle(row, &contrast);
+    else if (has_output(row->now, OUTPUT_UNCHECKED) && has_output(row->reference, OUTPUT_SAME))
+        row_doubt(arena, row, "its output was checked before, and is not now", FOR_UNCHECKED_OUTPUT);
     if (row->reference && row->loss > row->threshold && is_of_program(row->now))
         row_add_note(arena, row, where_time_was_lost(arena, row));
 }

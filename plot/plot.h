@@ -6,6 +6,7 @@
 
 #define PLOT_RECORDS_MAX 8
 #define PLOT_POINTS_MAX 100
+#define SOAK_CURVE "soak"
 
 typedef enum { THEME_LIGHT, THEME_DARK, THEME_AUTO } Theme; /* an automatic SVG follows its viewer */
 

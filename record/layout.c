@@ -83,6 +83,15 @@ static bool check_neighbour(void *item, const json_t *object, Error *error) {
            FAIL(error, "it needs an \"id\", an \"identity\" and a \"path\"");
 }
 
+/* Up to release 1.1, only NVML told why a device slowed, and a record did not say so. */
+static bool check_device(void *item, const json_t *object, Error *error) {
+    (void)object, (void)error;
+    DeviceFacts *device = item;
+    if (device->throttle_known == SWITCH_UNKNOWN && strings_equal(device->telemetry, "nvml"))
+        device->throttle_known = SWITCH_ON;
+    return true;
+}
+
 static bool check_method(void *item, const json_t *object, Error *error) {
     (void)object, (void)error;
     Method *method = item;
@@ -158,7 +167,7 @@ const RecordLayout host_layout = {OTHER, FIELDS(
 #undef OF
 
 #define OF DeviceFacts
-const RecordLayout device_layout = {OTHER, FIELDS(
+const RecordLayout device_layout = {OTHER, .check = check_device, FIELDS(
     {FIELD(id)}, {FIELD(backend)},
     {WORDS(type, FIELD_CHOICE, device_types)},
     {FIELD(name)}, {FIELD(vendor)}, {FIELD(ordinal)}, {FIELD(uuid)}, {FIELD(pci)}, {FIELD(platform)},

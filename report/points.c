@@ -72,7 +72,9 @@ static void add_row(Table *table, const Point *point, RowKind kind) {
         ->bar = kind.program ? NAN : point->attainment;
     if (point->output)
         table_cell(table, "Output", COLUMN_TAG, "%s", output_name(point->output))->style =
-            point_is_wrong(point) ? STYLE_BAD : STYLE_PLAIN;
+            point_is_wrong(point)               ? STYLE_BAD
+            : point->output == OUTPUT_UNCHECKED ? STYLE_WARN
+                                                : STYLE_PLAIN;
     if (point->finding_count && !point_is_wrong(point))
         table_cell(table, "Finding", COLUMN_TAG, "%s", point->findings->code)->style =
             finding_style(point->findings->kind);

@@ -154,10 +154,11 @@ void add_changes(Report *report, const Plot *plot, size_t index) {
 /* The best case that is not wrong. */
 void add_best_case(Report *report, const Record *record) {
     const Point *best = NULL, *first = NULL;
-    size_t cases = 0, wrong = 0;
+    size_t cases = 0, wrong = 0, unchecked = 0;
     for (const Point *point = record->points; point < record->points + record->point_count; point++) {
         cases += point->output != OUTPUT_UNKNOWN;
         wrong += point_is_wrong(point);
+        unchecked += point->output == OUTPUT_UNCHECKED;
         if (point->output == OUTPUT_UNKNOWN || point_is_wrong(point))
             continue;
         best = best ? best : point; /* they are stored best first */
@@ -176,20 +177,21 @@ void add_best_case(Report *report, const Record *record) {
                     percent(stats_spread(best->round_seconds, best->round_count)).text, best->round_count);
     if (best != first)
         text_printf(&detail, ", %s the speed of the first%s, %s", quantity(best->gain, "ratio").text,
-                    first->case_number > 1 ? " right case" : "", first->name);
+                    first->case_number > 1 ? " that is not wrong" : "", first->name);
     else if (cases > wrong + 1)
         text_add(&detail, "; it is the first, and no other is faster");
-    if (best->output == OUTPUT_UNCHECKED && cases > 1)
-        text_add(&detail, "; its output is unchecked");
-    if (best->output == OUTPUT_SAME && best->output_note)
-        text_printf(&detail, "; %s", best->output_note);
+    const bool is_checked = best->output == OUTPUT_SAME;
+    if (is_checked && (best->output_note || best->unverified))
+        text_printf(&detail, "; %s",
+                    best->output_note ? best->output_note
+                                      : "it agrees with other cases, but had no reference");
+    if (is_checked && unchecked)
+        text_printf(&detail, "; %zu case%s unchecked", unchecked, unchecked == 1 ? " is" : "s are");
     if (wrong)
         text_printf(&detail, "; %zu wrong case%s left out", wrong, wrong == 1 ? " is" : "s are");
-    report->verdict = (Fact){NULL,
-                             report_format(report, "%s is %s", best->name,
-                                           cases > 1                     ? "best"
-                                           : best->output == OUTPUT_SAME ? "right"
-                                                                         : "unchecked"),
-                             report_keep(report, text_take(&detail)),
-                             best->output == OUTPUT_SAME && !best->output_note ? STYLE_GOOD : STYLE_WARN};
+    static const char *const words[2][2] = {{"unchecked", "fastest, but unchecked"}, {"right", "best"}};
+    report->verdict =
+        (Fact){NULL, report_format(report, "%s is %s", best->name, words[is_checked][cases > 1]),
+               report_keep(report, text_take(&detail)),
+               is_checked && !best->output_note && !unchecked ? STYLE_GOOD : STYLE_WARN};
 }

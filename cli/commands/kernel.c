@@ -93,17 +93,16 @@ static ExitStatus place_cases(KernelRun *run, Error *error) {
     run->record->complete = !supervisor_interrupted(&run->sweep.supervisor);
     if (placing_finish(run->record, run->args, error) == EXIT_CANNOT)
         return EXIT_CANNOT;
-    if (!run->record->complete) {
-        (void)FAIL(error, "interrupted; only what was finished is placed");
-        return EXIT_CANNOT;
-    }
+    if (!run->record->complete)
+        return CANNOT(error, "interrupted; only what was finished is placed");
     const KernelSweep *sweep = &run->sweep;
     size_t wrong = sweep_count_outputs(sweep, OUTPUT_DIFFERS) + sweep_count_outputs(sweep, OUTPUT_UNWRITTEN);
     if (wrong)
         print_note("If the outputs are meant to be as they are, --no-check leaves them unchecked");
     if (wrong || sweep_count_timed(sweep) < sweep->case_count)
         return EXIT_FINDING;
-    return run->args->check && sweep_count_outputs(sweep, OUTPUT_UNCHECKED) ? EXIT_INCONCLUSIVE : EXIT_FINE;
+    const bool asks_for_check = run->args->check || run->args->references;
+    return asks_for_check && sweep_count_outputs(sweep, OUTPUT_UNCHECKED) ? EXIT_INCONCLUSIVE : EXIT_FINE;
 }
 
 static ExitStatus kernel(const Args *args, Error *error) {
@@ -144,7 +143,8 @@ static const Option options[] = {
     {"no-check", 0, NULL, "do not check the outputs, where they rightly differ", INTO(no_check),
      .excludes = "check,reference,tolerance"},
     {"reference", 0, "FILE",
-     "the right output: a plain kernel, or a .npy or raw file for each output in turn", INTO(references)},
+     "the right output: a plain kernel, or a .npy or raw file for each output; implies --check",
+     INTO(references)},
     {"tolerance", 0, "X", "the relative error allowed in an element (default: by its type, 1e-4 for float)",
      INTO(tolerance)},
     {"rounds", 0, "N", "rounds, each in a fresh process", AS_ROUNDS, .usual = "3"},

@@ -49,7 +49,7 @@ void check_leave(const Inspection *inspection, const char *id, const char *reaso
 }
 
 CheckState state_if_slow(const Inspection *inspection) {
-    return inspection->run->is_shared || inspection->run->is_scattered ? CHECK_UNSTABLE : CHECK_FAULTY;
+    return inspection->run->is_disturbed ? CHECK_UNSTABLE : CHECK_FAULTY;
 }
 
 bool check_test_ran(const Inspection *inspection, const char *id, Status status, const char *reason,

@@ -205,10 +205,7 @@ static void inspect_throttling(const Inspection *inspection) {
         const Measurement *row = &record->measurements[i];
         flagged += is_slowed_by_heat(inspection->device, row->throttle, row->temperature_c);
     }
-    const DeviceFacts *device = inspection->device;
-    const bool is_read = device->throttle_known == SWITCH_ON ||
-                         (device->throttle_known != SWITCH_OFF && strings_equal(device->telemetry, "nvml"));
-    if (!inspection->is_full || (!flagged && !is_read)) {
+    if (!inspection->is_full || (!flagged && inspection->device->throttle_known != SWITCH_ON)) {
         check_leave(inspection, "throttling", "the device does not tell why it slows");
         return;
     }

@@ -98,10 +98,6 @@ static bool inspect_row(const Inspection *inspection, const Observation *now) {
     ScopedArena arena = {0};
     JudgedRow row = row_new(&arena, inspection->criteria, NULL, now);
     row_test(&arena, &row, &expected.reference);
-    if (row.verdict == VERDICT_REGRESSED && now->run->is_shared) { /* though the other board was shared too */
-        row.cause = CAUSE_SHARED_DEVICE;
-        row_convict(&arena, &row);
-    }
     if (verdict_passes(row.verdict) && expected.only_neighbour)
         return false;
     if (verdict_passes(row.verdict) && !expected.does_not_fit && !inspection->is_full)

@@ -29,6 +29,10 @@
 #define UNPROVEN_SHARE 0.25     /* where no kernel of Rafter's is known to reach the limit */
 #define BUILT_IN_DRAM_SHARE 0.3 /* a power mode may slow its memory too */
 
+/* Of the pins' rate, the least that passes. No board reaches much over all of it, so none that has lost a
+ * quarter reaches this. The few sound ones that stay under it need a known-good board. */
+#define SURE_DRAM_SHARE 0.77
+
 #define SUSTAINED_SHARE 0.85 /* of the same kernel's burst */
 #define HOT_SHARE 0.9        /* of its own rate at the full clock */
 #define HOT_TENSOR_SHARE 0.75
@@ -66,6 +70,9 @@ static const char *const FOR_VIRTUAL_GPU =
 static const char *const FOR_UNSURE_STANDARD =
     "Rafter does not know that this product reaches more. Give a known-good board with --baseline, or its "
     "datasheet's figure with --limit.";
+static const char *const FOR_SLOW_DRAM =
+    "Most sound boards reach more, but not all. Check the memory's clock and temperature, and give a "
+    "known-good board with --baseline.";
 static const char *const FOR_OTHER_TOOLKIT =
     "Another compiler or library may account for it. Give a known-good board with --baseline.";
 static const char *const FOR_OTHER_HOST = "This is the host's work, not the board's. Compare the driver, its "
@@ -314,9 +321,9 @@ static Standard from_chip(const Inspection *inspection, const Measurement *row, 
     return (Standard){"the chip's",
                       rate.usual,
                       of_dram ? rated_hz : clock_hz,
-                      share,
+                      of_dram && type->read_share == 1 ? SURE_DRAM_SHARE : share,
                       rate.is_reached && !row->lower_bound ? fault_share * rate.least / rate.usual : 0,
-                      FOR_UNSURE_STANDARD,
+                      of_dram && rate.least == rate.usual ? FOR_SLOW_DRAM : FOR_UNSURE_STANDARD,
                       .far_above =
                           rate.is_reached && rate.least == rate.usual && !(type->roof->flags & ROOF_TENSOR)
                               ? FAR_ABOVE

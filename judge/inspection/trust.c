@@ -41,7 +41,7 @@ static void inspect_spread(const Inspection *inspection) {
         }
         too_wide += is_too_wide;
     }
-    run->is_scattered = run->is_disturbed = too_wide > 0;
+    run->is_scattered = too_wide > 0;
     if (!widest) {
         check_leave(inspection, "spread", "no row that it applies to has two or more rounds");
     } else if (!too_wide) {
@@ -125,6 +125,8 @@ void inspect_trust(Inspection *inspection) {
         other_work(inspection->record) > (inspection->device->type == DEVICE_CPU ? HOST_LOAD_MAX : 0);
     inspect_completeness(inspection);
     inspect_spread(inspection);
+    /* Until inspect_sharing finds that the other work slowed nothing. */
+    inspection->run->is_disturbed = inspection->run->is_scattered || inspection->run->is_shared;
     inspect_strays(inspection);
     inspect_roofs(inspection);
 }
@@ -141,7 +143,7 @@ void inspect_sharing(const Inspection *inspection) {
     const bool is_cpu = inspection->device->type == DEVICE_CPU, is_slow = has_slow_row(run);
     const double others = other_work(inspection->record);
     run->may_be_slowed = run->is_shared && (is_slow || !run->has_references);
-    run->is_disturbed = run->is_disturbed || (run->is_shared && is_slow);
+    run->is_disturbed = run->is_scattered || (run->is_shared && is_slow);
     if (isnan(others)) {
         check_leave(inspection, "sharing", "the record does not say whether others used the device");
         return;

@@ -22,7 +22,7 @@ static bool find_curve(const Record *record, const char *wanted, Text *list) {
         list_name(list, record->curves[i].name);
     if (record->soak_count)
         list_name(list, SOAK_CURVE);
-    return strcmp(wanted, SOAK_CURVE) == 0 ? record->soak_count > 0 : record_curve(record, wanted) != NULL;
+    return record_has_curve(record, wanted);
 }
 
 static bool find_row(const Record *record, const char *wanted, Text *list) {

@@ -6,8 +6,6 @@
 #include "plot/chart/names.h"
 #include "record/measurements.h"
 
-#define SOAK_CURVE "soak"
-
 /* Refuses a plot that would show nothing, or whose globs name what no record holds. */
 bool chart_check(const Plot *plot, Error *error);
 

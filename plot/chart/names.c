@@ -188,13 +188,28 @@ static char *describe_record(const Record *record) {
     return text_take(&line);
 }
 
+bool record_has_curve(const Record *record, const char *name) {
+    return strcmp(name, SOAK_CURVE) == 0 ? record->soak_count > 0 : record_curve(record, name) != NULL;
+}
+
 Figure *figure_with_heading(const Plot *plot, Page page, const char *subject) {
-    SCOPED char *name = name_of_plot(plot);
-    SCOPED char *circumstances =
-        plot->record_count == 1 ? describe_record(plot->records[0]) : string_copy("");
+    const Record *records[PLOT_RECORDS_MAX];
+    Plot shown = {records, .title = plot->title};
+    ScopedText absent = {0};
+    for (size_t i = 0; i < plot->record_count; i++) {
+        SCOPED char *own = name_of_record(plot, i);
+        if (!plot->curve || record_has_curve(plot->records[i], plot->curve))
+            records[shown.record_count++] = plot->records[i];
+        else
+            text_printf(&absent, "%s%s", absent.length ? ", " : "Not measured: ", own);
+    }
+    SCOPED char *name = name_of_plot(&shown);
+    SCOPED char *circumstances = shown.record_count == 1 ? describe_record(records[0]) : string_copy("");
     const char *lead = !subject ? "Roofline" : plot->title ? subject : name;
     SCOPED char *subtitle = string_format("%s%s%s", lead, *circumstances ? " · " : "", circumstances);
     Figure *figure = figure_new(page, subject && !plot->title ? subject : name);
     layout_heading(figure, subject || *circumstances ? subtitle : "");
+    if (absent.length && page.titled)
+        layout_note(figure, absent.data);
     return figure;
 }

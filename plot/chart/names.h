@@ -23,5 +23,8 @@ char *name_of_record(const Plot *plot, size_t index);
 /* "CUDA", "OpenCL", or NULL. */
 const char *name_of_backend(const Record *record);
 
-/* A figure with its heading. `subject` is what it shows; NULL for the roofline, which the device heads. */
+bool record_has_curve(const Record *record, const char *name); /* or a soak, by that name */
+
+/* A figure with its heading, which names only the records that have its curve. `subject` is what it shows;
+ * NULL for the roofline, which the device heads. */
 Figure *figure_with_heading(const Plot *plot, Page page, const char *subject);

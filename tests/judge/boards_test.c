@@ -63,6 +63,21 @@ START_TEST(no_sound_board_is_faulty_and_no_damaged_one_healthy) {
 }
 END_TEST
 
+START_TEST(no_board_is_healthy_whose_dram_lost_a_quarter) {
+    Random noise = {29};
+    for (size_t i = 0; i < played_board_count; i++) {
+        PlayedBoard board = played_boards[i];
+        board.dram_gbs *= 0.75;
+        Record *record = played_run(&noise, (Play){&board, ON_DESKTOP, SOUND, .seed = 2});
+        Judgement *judgement = judge_record_health(record, NULL, NULL);
+        ck_assert_msg(judgement->devices->health != CHECK_HEALTHY, "%s is healthy", board.name);
+        judgement_free(judgement);
+        record_free(record);
+    }
+}
+END_TEST
+
 Suite *test_suite(void) {
-    return SUITE_OF("boards", no_sound_board_is_faulty_and_no_damaged_one_healthy);
+    return SUITE_OF("boards", no_sound_board_is_faulty_and_no_damaged_one_healthy,
+                    no_board_is_healthy_whose_dram_lost_a_quarter);
 }

@@ -111,6 +111,11 @@ expect 1 "$RAFTER" compare quick.json hundredfold.json
 jq '.points[0].output = "differs"' again.json >wrong.json
 expect 1 "$RAFTER" compare quick.json wrong.json
 assert_contains "$OUT" "its output differs"
+jq '.points[0].output = "same"' again.json >checked.json
+jq '.points[0].output = "unchecked"' again.json >unchecked.json
+expect 3 "$RAFTER" compare checked.json unchecked.json
+assert_contains "$OUT" "was checked before"
+expect 0 "$RAFTER" compare unchecked.json unchecked.json
 expect 3 "$RAFTER" compare wrong.json wrong.json
 
 # Fleets that measured too little.

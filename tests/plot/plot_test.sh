@@ -93,6 +93,10 @@ sed 's/"name": "fp32"/"name": "tuned"/g' gpu.json >renamed.json
 expect 0 "$RAFTER" plot renamed.json --curve intensity
 assert_contains "$OUT" 'Tensor BF16: 927'
 assert_contains soak.svg 'throttled after 3 s'
+# The heading names only what is drawn.
+expect 0 "$RAFTER" plot h200 h100-sxm --curve soak
+assert_equal "$(head -n 2 "$OUT" | grep -c H200)" 0
+assert_matches "$OUT" '^Not measured: .*H200'
 
 # Names stay text.
 for options in '--curve odd' 'gpu.json --bars all' '--curve soak' gpu.json ''; do

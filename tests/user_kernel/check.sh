@@ -29,6 +29,7 @@ assert_matches "$ERR" 'NO_TAIL is wrong: it leaves 3 of the 65536 .* first at \[
 assert_matches "$ERR" 'UNDERRUNS is wrong: it writes before the start of argument 1, at \[-2\]'
 assert_matches "$ERR" 'SPOILS_INPUT is wrong: it writes to argument 2, at \[9\]'
 assert_matches "$OUT" '^Verdict: blur HOW=(RIGHT|REORDERED) is best'
+assert_contains swept/report.html "but had no reference"
 assert_matches "$OUT" '^blur HOW=NOTHING .*unwritten'
 assert_contains swept/report.html "6 wrong cases are left out"
 expect 0 "$RAFTER" show swept --csv
@@ -44,6 +45,15 @@ expect_refusal "only one of" kernel blur.cl -D HOW=RIGHT --no-check --check
 # Cases of different problems prove nothing of each other.
 expect 3 kernel blur.cl -D HOW=RIGHT --let n=64,128 --check --json
 assert_json "$OUT" '[.points[].output] == ["unchecked", "unchecked"]'
+# Only to time them is no failure, but nothing reads as verified.
+expect 0 kernel blur.cl -D HOW=RIGHT --let n=64,128
+assert_matches "$OUT" '^Verdict: .* is fastest, but unchecked'
+
+# To give a reference is to ask for a check.
+echo '__kernel void nans(__global float *o) { o[get_global_id(0)] = NAN; }' >nans.cl
+echo '__kernel void nans(__global float *o) { o[63 - get_global_id(0)] = NAN; }' >other_nans.cl
+expect 3 kernel nans.cl --arg 'out float[64]' --threads 64 --group 8 --flops 1 --reference other_nans.cl
+assert_matches "$OUT" '^Verdict: .* is unchecked'
 
 # Nor do cases that agree on an output of which half is missing.
 echo '__kernel void gap(__global float *o) { int i = get_global_id(0); if (i % 2) o[i] = 1; else if (NANS) o[i] = NAN; }' >gap.cl
