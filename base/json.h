@@ -19,6 +19,9 @@ void json_put_number(json_t *object, const char *key, double value);
 void json_put_string(json_t *object, const char *key, const char *value);
 void json_put_flag(json_t *object, const char *key, bool value);
 
+/* As json_loadb with no flags, but faster. The text must be valid UTF-8. */
+json_t *json_parse(const Text *text, json_error_t *fault);
+
 /* Appends the document and a newline: indented, with arrays of numbers on one line and each number in
  * its shortest form that reads back exactly. */
 void json_render(Text *out, const json_t *document);

@@ -59,7 +59,7 @@ static json_t *parse_document(const Text *text, Error *error) {
     if (*start != '{')
         return FAIL_NULL(error, "not a Rafter result: give the result.json that 'rafter run' writes");
     json_error_t fault;
-    json_t *document = json_loadb(text->data, text->length, 0, &fault);
+    json_t *document = json_parse(text, &fault);
     /* Other programs write a large rate as an integer of any length. */
     if (!document && json_error_code(&fault) == json_error_numeric_overflow)
         document = json_loadb(text->data, text->length, JSON_DECODE_INT_AS_REAL, &fault);
