@@ -42,19 +42,9 @@ char *arena_copy(Arena *arena, const char *text) {
     return arena_keep(arena, string_copy(text));
 }
 
-char *arena_vformat(Arena *arena, const char *format, va_list arguments) {
-    Text text = {0};
-    text_vprintf(&text, format, arguments);
-    char *string = text_take(&text);
-    arena_keep(arena, string);
-    return string;
-}
-
 char *arena_format(Arena *arena, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *string = arena_vformat(arena, format, arguments);
-    va_end(arguments);
+    char *string = FORMATTED(format);
+    arena_keep(arena, string);
     return string;
 }
 

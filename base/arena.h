@@ -21,8 +21,6 @@ void arena_free(Arena *arena);
 void *arena_allocate(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull)); /* zeroed */
 char *arena_copy(Arena *arena, const char *text); /* NULL stays NULL */
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3) __attribute__((returns_nonnull));
-char *arena_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0)
-    __attribute__((returns_nonnull));
 
 /* Each takes over what was made elsewhere, and returns it. arena_keep is for what free() releases. */
 void *arena_keep(Arena *arena, void *allocated);

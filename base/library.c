@@ -2,17 +2,13 @@
 #include <dlfcn.h>
 #include <string.h>
 
-static void store(void *table, const LibrarySymbol *symbol, void *address) {
-    memcpy((char *)table + symbol->offset, &address, sizeof address);
-}
-
 /* Returns the name of a required symbol that is missing, and then leaves the table alone. */
 static const char *bind_symbols(void *library, const LibrarySymbol *symbols, size_t count, void *table) {
     for (size_t i = 0; i < count; i++)
         if (!symbols[i].optional && !dlsym(library, symbols[i].name))
             return symbols[i].name;
     for (size_t i = 0; i < count; i++)
-        store(table, &symbols[i], dlsym(library, symbols[i].name));
+        *(void **)((char *)table + symbols[i].offset) = dlsym(library, symbols[i].name);
     return NULL;
 }
 

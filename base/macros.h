@@ -20,3 +20,7 @@ static inline uint64_t smaller(uint64_t a, uint64_t b) {
 #define AS_ENUM(name, ...) name,
 #define AS_VALUE(name, value) value,
 #define AS_STRUCT(name, ...) {__VA_ARGS__},
+
+/* Points `item` at each of `count` items in turn. The array may be NULL if there are none. */
+#define FOR_EACH(item, array, count)                                                                         \
+    for (const __typeof__(*(array)) *item = (array); (size_t)(item - (array)) < (count); item++)

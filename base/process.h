@@ -25,8 +25,7 @@ typedef struct {
     /* If not NULL, a signal that would end this process goes to the program instead, and this is set. */
     bool *was_interrupted;
 
-    void (*progress)(
-        double seconds); /* if not NULL, it is told every ten seconds how long the run has taken */
+    void (*progress)(double seconds); /* if not NULL, it is told every ten seconds how long it has run */
 
     /* If not NULL, what the program's children write is awaited too, for a second. */
     ProcessEnd *end;

@@ -28,7 +28,12 @@ void text_add(Text *text, const char *string) {
 }
 
 void text_add_item(Text *list, const char *item) {
-    text_printf(list, "%s%s", list->length ? ", " : "", item);
+    list_printf(list, ", ", "%s", item);
+}
+
+void list_printf(Text *list, const char *separator, const char *format, ...) {
+    SCOPED char *item = FORMATTED(format);
+    text_printf(list, "%s%s", list->length ? separator : "", item);
 }
 
 void text_set(Text *text, const char *string) {

@@ -13,6 +13,7 @@ typedef struct {
 void text_set(Text *text, const char *string); /* in place of what it holds */
 void text_add(Text *text, const char *string);
 void text_add_item(Text *list, const char *item); /* after a comma, unless it is the first */
+void list_printf(Text *list, const char *separator, const char *format, ...) PRINTF_LIKE(3, 4); /* likewise */
 void text_add_bytes(Text *text, const void *bytes, size_t length);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vprintf(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);

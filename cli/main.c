@@ -1,17 +1,14 @@
 #include "base/memory.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "record/measurements.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static bool is_any_of(const char *word, const char *first, const char *second, const char *third) {
-    return strcmp(word, first) == 0 || strcmp(word, second) == 0 || strcmp(word, third) == 0;
-}
-
 static ExitStatus give_help(const char *topic, Error *error) {
-    if (!topic || is_any_of(topic, "help", "--help", "-h")) {
+    if (!topic || id_matches("help,--help,-h", topic)) {
         help_print_overview();
         return EXIT_FINE;
     }
@@ -36,9 +33,9 @@ static ExitStatus dispatch(const char *const *words, Error *error) {
         help_print_overview();
         return CANNOT(error, "no command was given");
     }
-    if (is_any_of(words[0], "help", "--help", "-h"))
+    if (id_matches("help,--help,-h", words[0]))
         return give_help(words[1], error);
-    if (is_any_of(words[0], "version", "--version", "-V")) {
+    if (id_matches("version,--version,-V", words[0])) {
         puts("rafter " RAFTER_VERSION);
         return EXIT_FINE;
     }
@@ -67,10 +64,8 @@ int main(int argc, char **argv) {
     Error error = {0};
     ExitStatus status = dispatch((const char *const *)argv + 1, &error);
     int failure = terminal_flush();
-    if (failure && status != EXIT_CANNOT) {
-        error_set(&error, ERROR_FAILED, "cannot write the standard output: %s", strerror(failure));
-        status = EXIT_CANNOT;
-    }
+    if (failure && status != EXIT_CANNOT)
+        status = CANNOT(&error, "cannot write the standard output: %s", strerror(failure));
     if (status == EXIT_CANNOT && error.message[0])
         print_note("rafter: %s", error.message);
     return (int)status;

@@ -7,14 +7,11 @@
 #include "report/verdicts.h"
 #include <unistd.h>
 
-static bool write_page(const Record *record, const char *path, Error *error) {
-    return results_write_page(&(Plot){.records = &record, .record_count = 1}, path, error);
-}
-
 static const struct {
     const char *name, *command;
-    bool (*write)(const Record *record, const char *path, Error *error);
-} drawings[] = {{"roofline.svg", "plot", plot_write_roofline}, {"report.html", "report", write_page}};
+    bool (*write)(const Plot *plot, const char *path, Error *error);
+} drawings[] = {{"roofline.svg", "plot", plot_write_unchecked},
+                {"report.html", "report", results_write_page}};
 
 bool result_folder_prepare(const char *folder, bool force, Error *error) {
     if (!output_may_write(folder, RECORD_FILE_NAME, force, error))
@@ -28,7 +25,7 @@ bool result_folder_prepare(const char *folder, bool force, Error *error) {
 static bool draw(size_t index, const char *folder, const Record *record) {
     SCOPED char *path = path_in_folder(folder, drawings[index].name);
     Error error;
-    if (drawings[index].write(record, path, &error))
+    if (drawings[index].write(&(Plot){.records = &record, .record_count = 1}, path, &error))
         return true;
     unlink(path); /* an earlier run's drawing would pass for this one's */
     ScopedText words = {0};

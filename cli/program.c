@@ -38,10 +38,6 @@ bool program_begin(UserProgram *program, const Args *args, Request *request, Err
     return true;
 }
 
-static void release_record(void *record) {
-    record_free(record);
-}
-
 /* Its 16 bits miss one change in 65,536, and cannot confirm a guess at a secret among the arguments. */
 static char *command_digest(const char *name, const char *const *arguments) {
     uint64_t hash = hash_bytes(HASH_START, name, strlen(name) + 1);
@@ -62,7 +58,7 @@ void program_measure(UserProgram *program, bool again, unsigned rounds, const Re
             print_note("Running %s up to %u times", program->timed.command[0],
                        1 + rounds * (program_has_row(&program->timed, base, PROGRAM_KERNELS) ? 2 : 1));
         const HostTimes start = host_times();
-        *timed = arena_adopt(&program->arena, program_time(&program->timed, rounds, base), release_record);
+        *timed = record_keep(&program->arena, program_time(&program->timed, rounds, base));
         (*timed)->run.host_load = round(host_load_since(start) * 100) / 100;
         (*timed)->program->command_digest =
             command_digest((*timed)->program->name, program->timed.command + 1);

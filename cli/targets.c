@@ -194,7 +194,7 @@ void measure_links_again(Node *node, const Record *base, const char *only, unsig
         progress_clear();
     }
     const Record *links = record_in_node(node, run);
-    run->node = links ? node_facts_copy(links->node) : NULL;
+    run->node = links ? fields_clone(&node_layout, links->node) : NULL;
     run->complete = run->complete && !supervisor_interrupted(supervisor);
     for (size_t i = 0; links && i < links->measurement_count; i++)
         fields_copy(&measurement_layout, APPEND(run->measurements, run->measurement_count),

@@ -51,12 +51,6 @@ bool judging_load(const Judging *judging, Results *results, const char *argument
                         error);
 }
 
-ExitStatus status_of_verdict(Verdict verdict) {
-    return verdict == VERDICT_REGRESSED ? EXIT_FINDING
-           : verdict_passes(verdict)    ? EXIT_FINE
-                                        : EXIT_INCONCLUSIVE;
-}
-
 ExitStatus deliver(const Args *args, const Judgement *judgement, Error *error) {
     if (!judgement)
         return EXIT_CANNOT;
@@ -76,5 +70,8 @@ ExitStatus deliver(const Args *args, const Judgement *judgement, Error *error) {
     const bool written = (!xml || file_write(args->junit, xml, strlen(xml), FILE_REPLACE, error)) &&
                          (!args->html || html_write(report, args->html, error));
     report_free(report);
-    return written ? status_of_verdict(judgement->verdict) : EXIT_CANNOT;
+    return !written                                  ? EXIT_CANNOT
+           : judgement->verdict == VERDICT_REGRESSED ? EXIT_FINDING
+           : verdict_passes(judgement->verdict)      ? EXIT_FINE
+                                                     : EXIT_INCONCLUSIVE;
 }

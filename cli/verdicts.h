@@ -41,8 +41,6 @@ bool judging_load(const Judging *judging, Results *results, const char *argument
 /* Refuses a file that an option names, if it could not be written or holds a result. `path` may be NULL. */
 bool output_file_prepare(const char *path, const char *option, Error *error);
 
-ExitStatus status_of_verdict(Verdict verdict);
-
 /* Prints the judgement, writes the files that were asked for, and gives the exit status. With no judgement,
  * the command could not be done. */
 ExitStatus deliver(const Args *args, const Judgement *judgement, Error *error);

@@ -8,12 +8,9 @@
 /* Within a verdict, a row that lost its value is worse than any that lost a part of it. */
 static int worst_row_first(const void *left, const void *right) {
     const JudgedRow *a = left, *b = right;
-    if (a->verdict != b->verdict)
-        return a->verdict < b->verdict ? -1 : 1;
-    const double loss_a = isnan(a->loss) ? INFINITY : a->loss, loss_b = isnan(b->loss) ? INFINITY : b->loss;
-    if (loss_a != loss_b)
-        return loss_a > loss_b ? -1 : 1;
-    return strcmp(a->id, b->id);
+    int order = ORDER(a->verdict, b->verdict);
+    order = order ? order : ORDER(isnan(b->loss) ? INFINITY : b->loss, isnan(a->loss) ? INFINITY : a->loss);
+    return order ? order : strcmp(a->id, b->id);
 }
 
 /* Checks of one state keep their order. */
@@ -37,14 +34,15 @@ static void conclude_device(Judgement *judgement, JudgedDevice *device) {
         counts[device->rows[i].verdict]++;
         judged += !isnan(device->rows[i].change) || device->rows[i].verdict == VERDICT_REGRESSED;
     }
-    sort_checks(device);
-    if (!judged && !(device->check_count && device->checks[0].state > CHECK_HEALTHY)) {
+    device->health = CHECK_HEALTHY;
+    for (size_t i = 0; i < device->check_count; i++)
+        device->health = device->checks[i].state > device->health ? device->checks[i].state : device->health;
+    if (!judged && device->health == CHECK_HEALTHY) {
         device_add_gap(judgement, device, "reference", "Measure rows that its reference has.",
                        "no row has both a value and a reference, so nothing was compared");
-        sort_checks(device);
+        device->health = CHECK_UNKNOWN;
     }
-    device->health = device->check_count && device->checks[0].state > CHECK_HEALTHY ? device->checks[0].state
-                                                                                    : CHECK_HEALTHY;
+    sort_checks(device);
     if (counts[VERDICT_REGRESSED] || device->health == CHECK_FAULTY)
         device->verdict = VERDICT_REGRESSED;
     else if (counts[VERDICT_MISSING] || counts[VERDICT_INCONCLUSIVE] || device->health != CHECK_HEALTHY)

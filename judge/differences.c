@@ -54,11 +54,6 @@ void differences_of_devices(Differences *list, const DeviceFacts *before, const 
     differences_of_settings(list, before, after);
 }
 
-static void differences_of_clocks(Differences *list, double before_hz, double after_hz) {
-    if (fabs(after_hz / before_hz - 1) > CLOCK_TOLERANCE)
-        add_clock(list, "clock under load", before_hz, after_hz);
-}
-
 void differences_of_hosts(Differences *list, const Host *before, const Host *after) {
     add_text(list, "host", before->name, after->name);
     add_text(list, "OS", before->os, after->os);
@@ -82,7 +77,8 @@ static const char *throttle_text(Arena *arena, unsigned throttle) {
 
 void differences_of_rows(Differences *list, const Observation *was, const Observation *is) {
     const Measurement *before = was->measurement, *after = is->measurement;
-    differences_of_clocks(list, was->clock_hz, is->clock_hz);
+    if (fabs(is->clock_hz / was->clock_hz - 1) > CLOCK_TOLERANCE)
+        add_clock(list, "clock under load", was->clock_hz, is->clock_hz);
     if (!before || !after)
         return;
     static const char *const timers[] = {[TIMER_DEVICE] = "device", [TIMER_HOST] = "host"};
@@ -106,18 +102,11 @@ static void add_bytes(Differences *list, const char *what, double before, double
         add_text(list, what, quantity_bytes(before).text, quantity_bytes(after).text);
 }
 
-static double cache_bytes(const Record *record, const char *level) {
-    for (size_t i = 0; i < record->cache_count; i++)
-        if (record->caches[i].level && strcmp(record->caches[i].level, level) == 0)
-            return record->caches[i].bytes;
-    return NAN;
-}
-
 void differences_of_sizes(Differences *list, const Record *before, const Record *after) {
     add_bytes(list, "memory size", before->device.memory_bytes, after->device.memory_bytes);
-    add_bytes(list, "L1 cache size", cache_bytes(before, "l1"), cache_bytes(after, "l1"));
-    add_bytes(list, "L2 cache size", cache_bytes(before, "l2"), cache_bytes(after, "l2"));
-    add_bytes(list, "L3 cache size", cache_bytes(before, "l3"), cache_bytes(after, "l3"));
+    add_bytes(list, "L1 cache size", record_cache_bytes(before, "l1"), record_cache_bytes(after, "l1"));
+    add_bytes(list, "L2 cache size", record_cache_bytes(before, "l2"), record_cache_bytes(after, "l2"));
+    add_bytes(list, "L3 cache size", record_cache_bytes(before, "l3"), record_cache_bytes(after, "l3"));
 }
 
 static char *sample_text(Arena *arena, const Curve *curve, CurveSample sample) {
@@ -166,10 +155,10 @@ void differences_of_curves(Differences *list, const Record *before, const Record
     }
 }
 
-char *differences_text(const Differences *list) {
+const char *differences_text(const Differences *list) {
     Text text = {0};
     for (size_t i = 0; i < list->count; i++)
-        text_printf(&text, "%s%s: %s -> %s", i ? "; " : "", list->items[i].what, list->items[i].before,
+        list_printf(&text, "; ", "%s: %s -> %s", list->items[i].what, list->items[i].before,
                     list->items[i].after);
-    return text.length ? text_take(&text) : string_copy("");
+    return list->count ? arena_keep(list->arena, text_take(&text)) : "";
 }

@@ -20,14 +20,10 @@ static bool is_said_by_row(const JudgedDevice *device, const RunCheck *check) {
 
 void add_checks_of_run(Judgement *judgement, JudgedDevice *device, const ObservedRun *run, CheckScope scope) {
     const size_t earlier = device->check_count;
-    for (const RunCheck *check = run->checks; check && check < run->checks + run->check_count; check++) {
-        bool counts = check->state > CHECK_HEALTHY && check->scope <= scope && !is_said_by_row(device, check);
-        for (size_t i = 0; counts && i < earlier; i++)
-            counts =
-                !strings_equal(device->checks[i].id, check->id) || device->checks[i].state < check->state;
-        if (counts)
+    for (const RunCheck *check = run->checks; check && check < run->checks + run->check_count; check++)
+        if (check->state > CHECK_HEALTHY && check->scope <= scope && !is_said_by_row(device, check) &&
+            !check_find(device->checks, earlier, check->id, check->state))
             *ARENA_APPEND(&judgement->arena, device->checks, device->check_count) = *check;
-    }
 }
 
 ReferenceRuns reference_runs_of(ObservedRun *const *runs, size_t count, const ObservedRun *now) {

@@ -29,11 +29,8 @@ JudgedDevice *judgement_add_device(Judgement *judgement, History history) {
 
 void judgement_add_gap(Judgement *judgement, GapKind kind, const char *subject, const char *format, ...) {
     Arena *arena = &judgement->arena;
-    va_list arguments;
-    va_start(arguments, format);
     *ARENA_APPEND(arena, judgement->gaps, judgement->gap_count) =
-        (Gap){kind, arena_copy(arena, subject), arena_vformat(arena, format, arguments)};
-    va_end(arguments);
+        (Gap){kind, arena_copy(arena, subject), arena_keep(arena, FORMATTED(format))};
 }
 
 void device_add_row(Judgement *judgement, JudgedDevice *device, const JudgedRow *row) {
@@ -45,19 +42,13 @@ void device_add_row(Judgement *judgement, JudgedDevice *device, const JudgedRow 
 
 void device_add_gap(Judgement *judgement, JudgedDevice *device, const char *id, const char *advice,
                     const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
     *ARENA_APPEND(&judgement->arena, device->checks, device->check_count) =
-        (RunCheck){id, CHECK_UNKNOWN, arena_vformat(&judgement->arena, format, arguments), .advice = advice};
-    va_end(arguments);
+        (RunCheck){id, CHECK_UNKNOWN, arena_keep(&judgement->arena, FORMATTED(format)), .advice = advice};
 }
 
 void device_advise(Judgement *judgement, JudgedDevice *device, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
     *ARENA_APPEND(&judgement->arena, device->advice, device->advice_count) =
-        arena_vformat(&judgement->arena, format, arguments);
-    va_end(arguments);
+        arena_keep(&judgement->arena, FORMATTED(format));
 }
 
 JudgedRow *device_row(const JudgedDevice *device, const char *id) {
@@ -80,6 +71,13 @@ const JudgedDevice *judgement_worst_device(const Judgement *judgement) {
 
 bool verdict_passes(Verdict verdict) {
     return verdict > VERDICT_INCONCLUSIVE;
+}
+
+RunCheck *check_find(RunCheck *checks, size_t count, const char *id, CheckState least) {
+    while (count-- > 0)
+        if (checks[count].state >= least && strings_equal(checks[count].id, id))
+            return &checks[count];
+    return NULL;
 }
 
 bool check_is_gap(const RunCheck *check) {

@@ -168,14 +168,17 @@ const ObservedRun *device_base(const JudgedDevice *device);
 bool verdict_passes(Verdict verdict);
 bool check_is_gap(const RunCheck *check);
 
+/* The last with this id whose state is as bad as `least`, or NULL. */
+RunCheck *check_find(RunCheck *checks, size_t count, const char *id, CheckState least);
+
 /* Whether a row's latest runs have left the reference level, or dip under it again and again. */
 bool row_left_reference(const JudgedRow *row);
 
 /* Whether both rows changed in the same way, from the same run on. */
 bool rows_changed_together(const JudgedRow *a, const JudgedRow *b);
 
-/* "driver: 570.1 -> 580.2; power limit: 700 W -> 400 W". The caller frees it. */
-char *differences_text(const Differences *list);
+/* "driver: 570.1 -> 580.2; power limit: 700 W -> 400 W". It lasts as long as the list. */
+const char *differences_text(const Differences *list);
 
 /* The day of a run, or its number if it has no date. */
 Quantity run_date(const ObservedRun *run, size_t place);

@@ -30,15 +30,8 @@ static End *giver_of(const Map *ends, const ObservedRun *taker, const JudgedRow 
     return NULL;
 }
 
-static bool has_fault(const JudgedDevice *device, const char *id) {
-    for (size_t i = 0; i < device->check_count; i++)
-        if (device->checks[i].state == CHECK_FAULTY && strings_equal(device->checks[i].id, id))
-            return true;
-    return false;
-}
-
 static void add_fault(Judgement *judgement, JudgedDevice *device, const char *id, const char *evidence) {
-    if (!has_fault(device, id))
+    if (!check_find(device->checks, device->check_count, id, CHECK_FAULTY))
         *ARENA_APPEND(&judgement->arena, device->checks, device->check_count) =
             (RunCheck){id, CHECK_FAULTY, evidence, .advice = ADVICE_FOR_LINK};
 }

@@ -64,7 +64,6 @@ typedef struct {
     const char *advice;   /* sentences on what to try; NULL unless it is a gap or a fault */
     const char *row;      /* the row whose rate it rests on, or NULL */
     CheckScope scope;
-    bool is_slow;      /* that rate is under what a sound board reaches */
     bool spoils_roofs; /* the record's roofs are not those of the chip, and must not be built on */
 } RunCheck;
 
@@ -80,6 +79,7 @@ struct ObservedRun {
     /* What its own record shows. A placed record has none of these, since its device ran earlier. */
     RunCheck *checks; /* with those of its links, which its node shows */
     size_t check_count;
+    bool has_slow_row;   /* some rate is under what a sound board reaches */
     bool is_shared;      /* other work used the device */
     bool may_be_slowed;  /* and no reference shows that this cost it nothing */
     bool is_scattered;   /* the rounds of a roof disagree widely */
@@ -129,7 +129,8 @@ bool results_load(Results *results, const char *argument, const Loading *loading
 /* The same of records in memory, which are borrowed. Several count as a folder. */
 void results_of(Results *results, Record *const *records, size_t count, const Criteria *criteria);
 
-const char *run_host(const ObservedRun *run); /* never NULL */
+const Observation *run_find_id(const ObservedRun *run, const char *id); /* NULL if absent, or if `run` is */
+const char *run_host(const ObservedRun *run);                           /* never NULL */
 
 static inline ObservedRun *history_newest(const History *history) {
     return history->runs[history->count - 1];

@@ -31,7 +31,7 @@ static uint64_t key_in(const Record *record, const char *id) {
 static int by_key(const void *left, const void *right, void *rows) {
     const uint64_t a = ((Observation *)rows)[*(const uint32_t *)left].key;
     const uint64_t b = ((Observation *)rows)[*(const uint32_t *)right].key;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static void index_rows(ObservedRun *run) {
@@ -105,10 +105,8 @@ static float soak_seconds_of(const Record *record, const Measurement *row) {
     if (row->round_count > 1 || !record->soak_count)
         return 0;
     const MeasurementType type = measurement_type(row->id);
-    for (size_t i = 0; type.form == FORM_SUSTAINED && i < record->soak_count; i++)
-        if (strings_equal(record->soaks[i].id, type.base))
-            return (float)fmax(record->soaks[i].seconds, 0);
-    return 0;
+    const Soak *soak = type.form == FORM_SUSTAINED ? record_soak(record, type.base) : NULL;
+    return soak ? (float)fmax(soak->seconds, 0) : 0;
 }
 
 static Observation observe_measurement(const ObservedRun *run, const Measurement *row, const char *only) {
@@ -176,8 +174,8 @@ void run_cut_down(ObservedRun *run) {
     facts->created = string_copy(whole->created);
     facts->complete = whole->complete;
     facts->run.host_load = whole->run.host_load;
-    facts->program = program_facts_copy(whole->program);
-    facts->node = node_facts_copy(whole->node);
+    facts->program = fields_clone(&program_layout, whole->program);
+    facts->node = fields_clone(&node_layout, whole->node);
     fields_copy(&host_layout, &facts->host, &whole->host);
     fields_copy(&device_layout, &facts->device, &whole->device);
     for (size_t i = 0; i < whole->cache_count; i++)

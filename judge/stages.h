@@ -19,7 +19,6 @@ void run_cut_down(ObservedRun *run);
 
 /* NULL if absent, or if `run` is. */
 const Observation *run_find(const ObservedRun *run, const Observation *like);
-const Observation *run_find_id(const ObservedRun *run, const char *id);
 
 void run_add_names(const ObservedRun *run, Map *names);
 

@@ -39,8 +39,8 @@ const char *plot_format_of(const char *path);
  * ERROR_UNSUPPORTED. */
 bool plot_write(const Plot *plot, const char *path, Error *error);
 
+/* The same, but with nothing to show it draws an empty frame. */
+bool plot_write_unchecked(const Plot *plot, const char *path, Error *error);
+
 /* Appends the figure as lines of text that are safe for a terminal. */
 bool plot_as_text(const Plot *plot, size_t columns, bool colour, Text *out, Error *error);
-
-/* One record's default roofline, as plot_write draws it. */
-bool plot_write_roofline(const Record *record, const char *path, Error *error);

@@ -23,7 +23,7 @@ static void add_script(const Figure *figure, Theme theme, const char *path, Text
     render_script(figure, theme, "svg", stem, out);
 }
 
-static bool write_figure(const Plot *plot, const char *path, Error *error) {
+bool plot_write_unchecked(const Plot *plot, const char *path, Error *error) {
     const char *format = plot_format_of(path);
     if (!format)
         return FAIL(error, "cannot tell the format of '%s'; end its name in .svg, .png, .pdf or .gp", path);
@@ -42,7 +42,7 @@ static bool write_figure(const Plot *plot, const char *path, Error *error) {
 }
 
 bool plot_write(const Plot *plot, const char *path, Error *error) {
-    return chart_check(plot, error) && write_figure(plot, path, error);
+    return chart_check(plot, error) && plot_write_unchecked(plot, path, error);
 }
 
 bool plot_as_text(const Plot *plot, size_t columns, bool colour, Text *out, Error *error) {
@@ -52,8 +52,4 @@ bool plot_as_text(const Plot *plot, size_t columns, bool colour, Text *out, Erro
     render_terminal(figure, colour, out);
     figure_free(figure);
     return true;
-}
-
-bool plot_write_roofline(const Record *record, const char *path, Error *error) {
-    return write_figure(&(Plot){.records = &record, .record_count = 1}, path, error);
 }

@@ -344,3 +344,10 @@ void fields_copy(const RecordLayout *layout, void *copy, const void *item) {
     fields_init(layout, copy);
     (void)fields_from_json(layout, copy, object, &ignored);
 }
+
+void *fields_clone(const RecordLayout *layout, const void *item) {
+    void *copy = item ? allocate(1, layout->size) : NULL;
+    if (copy)
+        fields_copy(layout, copy, item);
+    return copy;
+}

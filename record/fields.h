@@ -57,6 +57,7 @@ void fields_init(const RecordLayout *layout, void *item); /* nothing is known */
 void fields_free(const RecordLayout *layout, void *item); /* what it points to; nothing is known afterwards */
 void fields_forget_derived(const RecordLayout *layout, void *item);
 void fields_copy(const RecordLayout *layout, void *copy, const void *item); /* all but what is derived */
+void *fields_clone(const RecordLayout *layout, const void *item); /* a new such copy; NULL stays NULL */
 json_t *fields_to_json(const RecordLayout *layout, const void *item);
 
 /* Sets a string field from any bytes, made valid UTF-8 and trimmed. NULL or "" makes it unknown. */

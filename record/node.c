@@ -53,10 +53,3 @@ bool are_of_other_links(const Record *a, const Record *b, const char *id) {
     }
     return false;
 }
-
-NodeFacts *node_facts_copy(const NodeFacts *facts) {
-    NodeFacts *copy = facts ? allocate(1, sizeof *copy) : NULL;
-    if (copy)
-        fields_copy(&node_layout, copy, facts);
-    return copy;
-}

@@ -35,5 +35,3 @@ const Neighbour *neighbour_of_record(const Record *record, const Record *other);
 /* Whether the row `id` is of other slots in the two records, which are joined in another way. A job that sees
  * some of a node's devices numbers them from 0. */
 bool are_of_other_links(const Record *a, const Record *b, const char *id);
-
-NodeFacts *node_facts_copy(const NodeFacts *facts); /* NULL stays NULL */

@@ -22,6 +22,14 @@ void record_free(Record *record) {
     free(record);
 }
 
+static void release_record(void *record) {
+    record_free(record);
+}
+
+Record *record_keep(Arena *arena, Record *record) {
+    return arena_adopt(arena, record, release_record);
+}
+
 Measurement *record_add_measurement(Record *record, const char *id, const char *unit) {
     Measurement *measurement = APPEND(record->measurements, record->measurement_count);
     fields_init(&measurement_layout, measurement);
@@ -49,13 +57,6 @@ CurveSeries *curve_add_series(Curve *curve, const char *name) {
     fields_init(&series_layout, series);
     series->name = string_copy(name);
     return series;
-}
-
-ProgramFacts *program_facts_copy(const ProgramFacts *facts) {
-    ProgramFacts *copy = facts ? allocate(1, sizeof *copy) : NULL;
-    if (copy)
-        fields_copy(&program_layout, copy, facts);
-    return copy;
 }
 
 Evidence evidence_unknown(void) {
@@ -108,6 +109,20 @@ Curve *record_curve(const Record *record, const char *name) {
         if (strcmp(record->curves[i].name, name) == 0)
             return &record->curves[i];
     return NULL;
+}
+
+const Soak *record_soak(const Record *record, const char *id) {
+    for (size_t i = 0; i < record->soak_count; i++)
+        if (strings_equal(record->soaks[i].id, id))
+            return &record->soaks[i];
+    return NULL;
+}
+
+double record_cache_bytes(const Record *record, const char *level) {
+    for (size_t i = 0; i < record->cache_count; i++)
+        if (strings_equal(record->caches[i].level, level))
+            return record->caches[i].bytes;
+    return NAN;
 }
 
 double record_value(const Record *record, const char *id) {

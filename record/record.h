@@ -4,6 +4,7 @@
  * field, which are written back unchanged; it is NULL if there are none. Lists are grown with APPEND. */
 #pragma once
 
+#include "base/arena.h"
 #include "record/evidence.h"
 #include "record/fields.h"
 #include "record/findings.h"
@@ -418,6 +419,7 @@ extern const RecordLayout record_layout, host_layout, device_layout, measurement
 
 Record *record_new(const char *device_name); /* complete, and made now */
 void record_free(Record *record);
+Record *record_keep(Arena *arena, Record *record); /* to be freed with the arena */
 
 /* Each returns an item with nothing known, valid until the next of its kind is added. */
 Measurement *record_add_measurement(Record *record, const char *id, const char *unit);
@@ -428,7 +430,6 @@ CurveSeries *curve_add_series(Curve *curve, const char *name);
 void point_add_lines(Point *point, const SourceLine *lines, size_t count); /* copies of them */
 
 Evidence evidence_unknown(void);
-ProgramFacts *program_facts_copy(const ProgramFacts *facts); /* NULL stays NULL */
 
 /* Adds a line of any bytes, unless the record has it already. */
 void record_warn(Record *record, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -441,6 +442,8 @@ void record_remove_measurement(Record *record, size_t index);
 Measurement *record_measurement(const Record *record, const char *id);
 Point *record_point(const Record *record, const char *name);
 Curve *record_curve(const Record *record, const char *name);
+const Soak *record_soak(const Record *record, const char *id);
+double record_cache_bytes(const Record *record, const char *level); /* NaN if absent */
 
 /* The value of a measurement that is there and ok, else NaN. */
 double measurement_value(const Measurement *measurement);

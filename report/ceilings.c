@@ -1,4 +1,5 @@
 /* The headline roofs, and every measurement against its limit. */
+#include "base/map.h"
 #include "base/memory.h"
 #include "base/stats.h"
 #include "record/node.h"
@@ -96,21 +97,15 @@ static void add_ridges_and_caches(Report *report, const Record *record) {
 
 /* One line for each reason, with all the ids that share it. */
 static void add_unmeasured(Report *report, const Record *record, Status status) {
-    const Measurement *all = record->measurements;
-    SCOPED bool *told = allocate(record->measurement_count, sizeof *told);
-    for (size_t i = 0; i < record->measurement_count; i++) {
-        if (all[i].status != status || told[i])
-            continue;
-        ScopedText ids = {0};
-        for (size_t j = i; j < record->measurement_count; j++) {
-            if (j == i || (all[j].status == status && strings_equal(all[i].reason, all[j].reason))) {
-                list_add(&ids, ", ", "", all[j].id, "");
-                told[j] = true;
-            }
-        }
-        report_note(report, status == STATUS_FAILED ? STYLE_BAD : STYLE_DIM, "%s %s: %s", text_string(&ids),
-                    status_name(status), all[i].reason ? all[i].reason : "no reason given");
-    }
+    ScopedMap reasons = {0};
+    FOR_EACH (row, record->measurements, record->measurement_count)
+        if (row->status == status)
+            text_add_item(
+                map_obtain_named(&reasons, row->reason ? row->reason : "no reason given", sizeof(Text)),
+                row->id);
+    FOR_EACH (reason, reasons.entries, reasons.count)
+        report_note(report, status == STATUS_FAILED ? STYLE_BAD : STYLE_DIM, "%s %s: %s",
+                    (char *)report_keep(report, text_take(reason->value)), status_name(status), reason->name);
 }
 
 void add_ceilings(Report *report, const Plot *plot, size_t index) {

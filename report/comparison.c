@@ -30,8 +30,7 @@ void explain_row(Text *text, const JudgedRow *row) {
                     row->trend.fit.shape == TREND_INTERMITTENT ? "" : "a ",
                     trend_shape_name(row->trend.fit.shape),
                     run_date(since->observation->run, since->run).text);
-        SCOPED char *settings = differences_text(&row->trend.settings);
-        list_add(text, " ", "(", settings, ")");
+        list_add(text, " ", "(", differences_text(&row->trend.settings), ")");
     }
     if (row->verdict == VERDICT_INCONCLUSIVE && !isnan(row->change_low))
         text_printf(text, "%sbetween %s and %s, threshold %g%%", text->length ? SEPARATOR : "",
@@ -41,8 +40,7 @@ void explain_row(Text *text, const JudgedRow *row) {
         text_printf(text, "%s%u rounds on both sides would settle it", text->length ? SEPARATOR : "",
                     row->rounds_to_settle);
     list_add(text, SEPARATOR, "", row->note, "");
-    SCOPED char *differences = differences_text(&row->differences);
-    list_add(text, SEPARATOR, "", differences, "");
+    list_add(text, SEPARATOR, "", differences_text(&row->differences), "");
 }
 
 static void add_row(Table *table, const JudgedRow *row, bool of_kernels, double scale) {

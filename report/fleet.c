@@ -99,11 +99,9 @@ static const char *symptom_name(const Outlier *outlier) {
 
 static int by_host_and_device(const void *left, const void *right) {
     const Symptom *a = left, *b = right;
-    if (a->host_rank != b->host_rank)
-        return a->host_rank < b->host_rank ? -1 : 1;
-    if (a->device_rank != b->device_rank)
-        return a->device_rank < b->device_rank ? -1 : 1;
-    return (a->worst > b->worst) - (a->worst < b->worst);
+    int order = ORDER(a->host_rank, b->host_rank);
+    order = order ? order : ORDER(a->device_rank, b->device_rank);
+    return order ? order : ORDER(a->worst, b->worst);
 }
 
 /* `symptoms` has room for `count`. Gives how many there are. */

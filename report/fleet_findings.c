@@ -30,29 +30,25 @@ static const char *describe_row(Arena *arena, const Judgement *judgement, const 
 }
 
 static Outlier outlier_of_fault(Arena *arena, const JudgedDevice *device, const RunCheck *fault) {
-    Outlier outlier = {
-        device, NULL, fault, fault->id,     "",
-        NAN,    NAN,  NAN,   CAUSE_UNKNOWN, arena_format(arena, "health: %s", fault->evidence)};
-    for (const Observation *row = device->run->rows; row < device->run->rows + device->run->row_count;
-         row++) {
-        if (strcmp(row->id, fault->id) == 0) {
-            outlier.unit = row->unit;
-            outlier.value = row->estimate.value;
-        }
-    }
-    return outlier;
+    const Observation *row = run_find_id(device->run, fault->id);
+    return (Outlier){device,
+                     .fault = fault,
+                     fault->id,
+                     row ? row->unit : "",
+                     row ? row->estimate.value : NAN,
+                     NAN,
+                     NAN,
+                     CAUSE_UNKNOWN,
+                     arena_format(arena, "health: %s", fault->evidence)};
 }
 
 /* A failure is further out than any change. */
 static int worst_first(const void *left, const void *right) {
     const Outlier *a = left, *b = right;
-    const double distance_a = isnan(a->change) ? INFINITY : fabs(a->change);
-    const double distance_b = isnan(b->change) ? INFINITY : fabs(b->change);
-    if (distance_a != distance_b)
-        return distance_a > distance_b ? -1 : 1;
-    if (a->device == b->device && a->fault && b->fault)
-        return (a->fault > b->fault) - (a->fault < b->fault);
-    return a->device != b->device ? (a->device > b->device) - (a->device < b->device) : strcmp(a->id, b->id);
+    int order =
+        ORDER(isnan(b->change) ? INFINITY : fabs(b->change), isnan(a->change) ? INFINITY : fabs(a->change));
+    order = order ? order : ORDER(a->device, b->device);
+    return order ? order : a->fault && b->fault ? ORDER(a->fault, b->fault) : strcmp(a->id, b->id);
 }
 
 /* A device with slow rows gains only the faults that rest on no rate, since its rows tell the rest. */
@@ -73,8 +69,7 @@ Outlier *outliers_of(Arena *arena, const Judgement *judgement, bool faster, size
                 !(device->checks[i].row && device->counts[VERDICT_REGRESSED]))
                 *ARENA_APPEND(arena, outliers, *count) = outlier_of_fault(arena, device, &device->checks[i]);
     }
-    if (*count)
-        qsort(outliers, *count, sizeof *outliers, worst_first);
+    SORT(outliers, *count, worst_first);
     return outliers;
 }
 

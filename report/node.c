@@ -7,13 +7,8 @@
 enum { MATRIX_COLUMNS = 8 };
 
 static bool is_marked(const ObservedRun *run, const char *id) {
-    for (size_t i = 0; i < run->check_count; i++)
-        if (run->checks[i].state > CHECK_HEALTHY && strings_equal(run->checks[i].id, id))
-            return true;
-    for (size_t i = 0; i < run->row_count; i++)
-        if (run->rows[i].is_behind && strings_equal(run->rows[i].id, id))
-            return true;
-    return false;
+    const Observation *row = run_find_id(run, id);
+    return (row && row->is_behind) || check_find(run->checks, run->check_count, id, CHECK_UNKNOWN);
 }
 
 /* The mark is a sign too, for a pipe and for paper. */

@@ -14,60 +14,38 @@
 
 enum { HEADINGS_WIDTH = 72, HEADING_WIDTH_LEAST = 13 };
 
-/* One figure that follows from a measurement, or NaN. */
+/* What follows from a measurement. */
+typedef enum { MEASURED, CLOCK, WATTS, PER_JOULE, SOAK_SECONDS, PER_CLOCK, CYCLES } Aspect;
+
+static double aspect_of(const Record *record, const Measurement *measurement, Aspect aspect) {
+    const Soak *soak = record_soak(record, measurement_type(measurement->id).base);
+    const double values[] = {[MEASURED] = measurement->value,
+                             [CLOCK] = measurement->clock_hz,
+                             [WATTS] = measurement->power_w,
+                             [PER_JOULE] = soak ? 1 / soak->joules_per_unit : NAN,
+                             [SOAK_SECONDS] = soak ? soak->seconds : NAN,
+                             [PER_CLOCK] = measurement_per_clock(record, measurement),
+                             [CYCLES] = measurement->cycles};
+    return values[aspect];
+}
+
 typedef struct {
     const char *section; /* it starts a table under this heading */
     const char *group;   /* NULL for the measurement's own */
-    double (*value)(const Record *record, const Measurement *measurement);
+    Aspect aspect;
     bool sustained;   /* it is of the sustained rows, or else of the others */
     const char *unit; /* NULL for the measurement's own; with a leading "/", in place of its "/s" */
 } View;
 
-static double as_measured(const Record *record, const Measurement *measurement) {
-    (void)record;
-    return measurement->value;
-}
-
-static double watts(const Record *record, const Measurement *measurement) {
-    (void)record;
-    return measurement->power_w;
-}
-
-static Soak soak_of(const Record *record, const Measurement *measurement) {
-    MeasurementType type = measurement_type(measurement->id);
-    for (size_t i = 0; i < record->soak_count; i++)
-        if (strings_equal(record->soaks[i].id, type.base))
-            return record->soaks[i];
-    return (Soak){.seconds = NAN, .joules_per_unit = NAN};
-}
-
-static double per_joule(const Record *record, const Measurement *measurement) {
-    return 1 / soak_of(record, measurement).joules_per_unit;
-}
-
-static double soak_seconds(const Record *record, const Measurement *measurement) {
-    return soak_of(record, measurement).seconds;
-}
-
-static double clock_hz(const Record *record, const Measurement *measurement) {
-    (void)record;
-    return measurement->clock_hz;
-}
-
-static double cycles(const Record *record, const Measurement *measurement) {
-    (void)record;
-    return measurement->cycles;
-}
-
 static const View views[] = {
-    {NULL, NULL, as_measured, false, NULL},
-    {"Under sustained load", "Rate", as_measured, true, NULL},
-    {NULL, "Clock", clock_hz, true, "Hz"},
-    {NULL, "Power", watts, true, "W"},
-    {NULL, "Work per joule", per_joule, true, "/J"},
-    {NULL, "Length of the load", soak_seconds, true, "s"},
-    {"By the clock", "Work per clock and compute unit", measurement_per_clock, false, "/clock"},
-    {NULL, "Latency", cycles, false, "cycles"},
+    {NULL, NULL, MEASURED, false, NULL},
+    {"Under sustained load", "Rate", MEASURED, true, NULL},
+    {NULL, "Clock", CLOCK, true, "Hz"},
+    {NULL, "Power", WATTS, true, "W"},
+    {NULL, "Work per joule", PER_JOULE, true, "/J"},
+    {NULL, "Length of the load", SOAK_SECONDS, true, "s"},
+    {"By the clock", "Work per clock and compute unit", PER_CLOCK, false, "/clock"},
+    {NULL, "Latency", CYCLES, false, "cycles"},
 };
 
 static const char *unit_in(Arena *arena, const View *view, const SideRow *row) {
@@ -78,9 +56,9 @@ static const char *unit_in(Arena *arena, const View *view, const SideRow *row) {
 
 /* False if the view has nothing to say of this row. A failure shows beside the measured values. */
 static bool values_in(const View *view, const Plot *plot, const SideRow *row, double *values) {
-    bool any = view->value == as_measured;
+    bool any = view->aspect == MEASURED;
     for (size_t i = 0; i < plot->record_count; i++) {
-        values[i] = side_measured(row, i) ? view->value(plot->records[i], row->of[i]) : NAN;
+        values[i] = side_measured(row, i) ? aspect_of(plot->records[i], row->of[i], view->aspect) : NAN;
         any = any || isfinite(values[i]);
     }
     return any && view->sustained == (row->type.form == FORM_SUSTAINED);

@@ -14,16 +14,11 @@ static Quantity date_of(const JudgedRow *row, size_t point) {
     return run_date(row->trend.points[point].observation->run, row->trend.points[point].run);
 }
 
-static void add_differences(Text *text, const Differences *differences) {
-    SCOPED char *list = differences_text(differences);
-    list_add(text, SEPARATOR, "", list, "");
-}
-
 /* All but its date and the settings, which the rows of one date share. */
 static void add_notes(Text *text, const JudgedRow *row) {
     const RowTrend *trend = &row->trend;
     list_add(text, SEPARATOR, "", cause_words(has_changed(row) ? trend->cause : row->cause), "");
-    add_differences(text, &trend->conditions);
+    list_add(text, SEPARATOR, "", differences_text(&trend->conditions), "");
     size_t steps = 0;
     for (size_t i = 1; trend->fit.shape == TREND_STEP && i < trend->count; i++)
         steps += trend->points[i].level != trend->points[i - 1].level;
@@ -40,7 +35,7 @@ static void add_date(Text *text, const JudgedRow *row) {
                                          [TREND_DRIFT] = "Drift since ",
                                          [TREND_INTERMITTENT] = "Now and then since "};
     list_add(text, SEPARATOR, starts[row->trend.fit.shape], date_of(row, row->trend.changed_at).text, "");
-    add_differences(text, &row->trend.settings);
+    list_add(text, SEPARATOR, "", differences_text(&row->trend.settings), "");
 }
 
 void explain_trend_row(Text *text, const JudgedRow *row) {
@@ -101,10 +96,9 @@ static void add_events(Report *report, const JudgedDevice *trend) {
     Table *table = report_table(report);
     for (size_t i = first; i < trend->event_count; i++) {
         const TrendEvent *event = &trend->events[i];
-        SCOPED char *what = differences_text(&event->differences);
         table_row(table, NULL);
         table_cell(table, "Date", 0, "%s", run_date(trend->history.runs[event->run], event->run).text);
-        table_cell(table, "Change", COLUMN_NOTES, "%s", what);
+        table_cell(table, "Change", COLUMN_NOTES, "%s", differences_text(&event->differences));
     }
     if (first)
         report_note(report, STYLE_DIM, "These are the last %d; --json lists them all.", EVENTS_MOST);

@@ -248,7 +248,7 @@ void program_add_to_record(Record *record, const Record *timed) {
     record->complete = record->complete && timed->complete;
     record->run.seconds += timed->run.seconds;
     record->run.host_load = fmax(record->run.host_load, timed->run.host_load);
-    record->program = program_facts_copy(timed->program);
+    record->program = fields_clone(&program_layout, timed->program);
     for (size_t i = 0; i < timed->measurement_count; i++)
         fields_copy(&measurement_layout, APPEND(record->measurements, record->measurement_count),
                     &timed->measurements[i]);

@@ -70,26 +70,20 @@ static bool takes_path(const Option *option) {
     return option->value && (strstr(option->value, "FILE") || strstr(option->value, "DIR"));
 }
 
-static void add_spellings(Text *out, const Option *option) {
-    text_printf(out, " --%s", option->name);
-    if (option->letter)
-        text_printf(out, " -%c", option->letter);
-}
-
 static void add_bash(Text *out, const Command *command) {
     ScopedText all = {0}, valued = {0};
     for (const Option *option = command->options; option && option->name; option++) {
         text_printf(&all, " --%s", option->name);
         if (option->value && !takes_path(option))
-            add_spellings(&valued, option);
+            text_printf(&valued, option->letter ? " --%s -%c" : " --%s", option->name, option->letter);
     }
     text_printf(out, "    %s) options='--help%s' take_words='%s ' ;;\n", command->name, text_string(&all),
                 text_string(&valued));
 }
 
-static void add_zsh_option(Text *out, const Option *option, const char *spelling) {
+static void add_zsh_option(Text *out, const Option *option, const char *dashes, const char *name) {
     ScopedText spec = {0};
-    text_printf(&spec, "*%s[", spelling);
+    text_printf(&spec, "*%s%s[", dashes, name);
     const OptionHelp help = option_help(option);
     for (const char *letter = help.text; *letter; letter++)
         text_printf(&spec, "%s%c", strchr("[]\\:", *letter) ? "\\" : "", *letter);
@@ -103,14 +97,11 @@ static void add_zsh_option(Text *out, const Option *option, const char *spelling
 }
 
 static void add_zsh(Text *out, const Command *command) {
-    ScopedText spelling = {0};
     text_printf(out, "    %s) options=(\n", command->name);
     for (const Option *option = command->options; option && option->name; option++) {
-        text_clear(&spelling);
-        text_printf(&spelling, "--%s", option->name);
-        add_zsh_option(out, option, spelling.data);
+        add_zsh_option(out, option, "--", option->name);
         if (option->letter)
-            add_zsh_option(out, option, (const char[]){'-', option->letter, '\0'});
+            add_zsh_option(out, option, "-", (const char[]){option->letter, '\0'});
     }
     text_add(out, "    ) ;;\n");
 }

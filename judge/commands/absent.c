@@ -17,11 +17,10 @@ typedef struct {
 static void add_absent(Judgement *judgement, const char *host, CheckState state, const char *advice,
                        const char *evidence) {
     Arena *arena = &judgement->arena;
-    Record *record = record_new("missing device");
+    Record *record = record_keep(arena, record_new("missing device"));
     field_set(&record->host.name, host);
     ObservedRun **run = arena_allocate(arena, 1, sizeof(ObservedRun *));
     *run = run_new(arena, record, judgement->criteria);
-    (*run)->own_record = record;
     JudgedDevice *device = judgement_add_device(judgement, (History){run, 1});
     judgement->absent_count++;
     *ARENA_APPEND(arena, device->checks, device->check_count) =

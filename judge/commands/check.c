@@ -7,17 +7,12 @@
 /* A loss is too large to be noise if it is over this, and over twice its threshold. */
 #define LARGE_LOSS 0.1
 
-static void release_record(void *record) {
-    record_free(record);
-}
-
 /* The newest run, with each row's newest value in any run. */
 static Record *union_of_runs(const History *history) {
-    Record *all = allocate(1, sizeof *all);
-    fields_copy(&record_layout, all, history_newest(history)->record);
+    Record *all = fields_clone(&record_layout, history_newest(history)->record);
     for (size_t i = history->count - 1; i-- > 0;) {
         const Record *record = history->runs[i]->record;
-        all->program = all->program ? all->program : program_facts_copy(record->program);
+        all->program = all->program ? all->program : fields_clone(&program_layout, record->program);
         for (size_t j = 0; !record->source && j < record->measurement_count; j++) {
             const Measurement *older = &record->measurements[j];
             Measurement *kept = record_measurement(all, older->id);
@@ -39,7 +34,7 @@ static bool plan_device(Arena *arena, Recheck *plan, const History *base, const 
                            "use `rafter compare`");
     if (newest->own_record)
         record_derive(newest->own_record);
-    *plan = (Recheck){base, .wanted = arena_adopt(arena, union_of_runs(base), release_record)};
+    *plan = (Recheck){base, .wanted = record_keep(arena, union_of_runs(base))};
     ScopedMap names = {0};
     double rounds = 0;
     for (size_t i = 0; i < plan->wanted->measurement_count; i++) {
@@ -123,10 +118,8 @@ static void forget_repeated_checks(JudgedDevice *device) {
 }
 
 static ObservedRun *adopt_run(Judgement *judgement, Record *record) {
-    ObservedRun *run = record ? run_inspected(&judgement->arena, record, judgement->criteria) : NULL;
-    if (run)
-        run->own_record = record;
-    return run;
+    Arena *arena = &judgement->arena;
+    return record ? run_inspected(arena, record_keep(arena, record), judgement->criteria) : NULL;
 }
 
 static void check_device(Judgement *judgement, const Recheck *plan, ObservedRun *first, Remeasure *measure,

@@ -153,36 +153,24 @@ static bool judge_rows_of(GroupWork *work, const ObservedRun *run, Map *done, Er
     return true;
 }
 
-static void count_setting(GroupWork *work, const char *what, const char *value) {
-    DeviceGroup *group = work->group;
-    Arena *arena = &work->judgement->arena;
-    size_t at = group->setting_count;
-    while (at > 0 && group->settings[at - 1].what == what &&
-           strcmp(group->settings[at - 1].value, value) != 0)
-        at--;
-    if (at == 0 || group->settings[at - 1].what != what) {
-        *ARENA_APPEND(arena, group->settings, group->setting_count) =
-            (GroupSetting){what, arena_copy(arena, value), 0};
-        at = group->setting_count;
-    }
-    group->settings[at - 1].device_count++;
-}
-
 static void count_settings(GroupWork *work) {
     static const char *const names[] = {"driver", "power limit", "memory size"};
-    for (size_t setting = 0; setting < COUNT_OF(names); setting++) {
-        for (size_t i = 0; i < work->kind->count; i++) {
-            const DeviceFacts *device = &work->kind->runs[i]->record->device;
-            SCOPED char *value =
-                setting == 0 ? string_copy(device->driver)
-                : setting == 1
-                    ? (isnan(device->power_limit_w) ? NULL : string_format("%g W", device->power_limit_w))
-                    : (isnan(device->memory_bytes) ? NULL
-                                                   : string_copy(quantity_bytes(device->memory_bytes).text));
-            if (value)
-                count_setting(work, names[setting], value);
-        }
+    Arena *arena = &work->judgement->arena;
+    Map counts[COUNT_OF(names)] = {{0}};
+    for (size_t i = 0; i < work->kind->count; i++) {
+        const DeviceFacts *device = &work->kind->runs[i]->record->device;
+        SCOPED char *watts =
+            isnan(device->power_limit_w) ? NULL : string_format("%g W", device->power_limit_w);
+        const Quantity bytes = quantity_bytes(device->memory_bytes);
+        const char *values[] = {device->driver, watts, isnan(device->memory_bytes) ? NULL : bytes.text};
+        for (size_t j = 0; j < COUNT_OF(names); j++)
+            if (values[j])
+                ++*(size_t *)map_obtain_named(&counts[j], values[j], sizeof(size_t));
     }
+    for (size_t i = 0; i < COUNT_OF(names); map_free(&counts[i++]))
+        FOR_EACH (entry, counts[i].entries, counts[i].count)
+            *ARENA_APPEND(arena, work->group->settings, work->group->setting_count) =
+                (GroupSetting){names[i], arena_copy(arena, entry->name), *(size_t *)entry->value};
 }
 
 static void note_rows(GroupWork *work, Text *ids, const char *remark) {
@@ -230,10 +218,9 @@ static void add_checks(const GroupWork *work) {
                                : "it is the only one of its kind; give it a --baseline");
         if (base)
             differences_of_sizes(&device->differences, base->record, device->run->record);
-        SCOPED char *sizes = differences_text(&device->differences);
         if (device->differences.count)
             device_advise(judgement, device, "%s on %s changed since the baseline: %s.", device->identity,
-                          run_host(device->run), sizes);
+                          run_host(device->run), differences_text(&device->differences));
     }
 }
 

@@ -15,18 +15,6 @@ typedef struct {
     int width; /* "01-10" keeps its leading zero */
 } Range;
 
-typedef struct {
-    char **names;
-    size_t count;
-} Names;
-
-static void names_free(Names *names) {
-    for (size_t i = 0; i < names->count; i++)
-        free(names->names[i]);
-    free(names->names);
-    *names = (Names){0};
-}
-
 static bool read_number(const char **cursor, unsigned long *number) {
     const size_t digits = strspn(*cursor, DIGITS);
     *number = strtoul(*cursor, NULL, 10);
@@ -48,86 +36,47 @@ static bool read_range(const char **cursor, Range *range) {
     return range->low <= range->high && (**cursor == ',' || **cursor == ']');
 }
 
-static bool too_many(Error *error) {
-    return FAIL(error, "the list names more than %d hosts; check its ranges", HOSTS_MAX);
-}
-
-static bool add_range(Names *longer, const char *stem, const Range *range, Error *error) {
-    if (strlen(stem) > LONGEST_NAME)
-        return FAIL(error, "a host's name is longer than %d characters", LONGEST_NAME);
-    if (longer->count + (range->high - range->low) >= HOSTS_MAX)
-        return too_many(error);
-    for (unsigned long number = range->low; number <= range->high; number++)
-        *APPEND(longer->names, longer->count) = string_format("%s%0*lu", stem, range->width, number);
-    return true;
-}
-
-/* Continues each name with each number of the bracket at `*cursor`. */
-static bool add_bracket(Names *names, const char **cursor, Error *error) {
-    Names longer = {0};
-    const char *bracket = *cursor;
-    bool ok = true;
-    while (ok && **cursor != ']') {
-        Range range;
-        ++*cursor;
-        ok = read_range(cursor, &range) ||
-             FAIL(error, "'%.40s' is not a range of hosts; write it as in gpu[01-04,07]", bracket);
-        for (size_t i = 0; ok && i < names->count; i++)
-            ok = add_range(&longer, names->names[i], &range, error);
-    }
-    *cursor += ok;
-    names_free(names);
-    *names = longer;
-    return ok;
-}
-
-static bool add_letters(Names *names, const char **cursor, Error *error) {
+/* Adds each name that starts with `stem` and goes on as the rest of an item such as "rack[1-2]n[1-8]" does.
+ * Leaves `*cursor` after the item. */
+static bool expand(Map *hosts, size_t *named, const char *stem, const char **cursor, Error *error) {
     const size_t length = strcspn(*cursor, "[,#" SPACES);
-    if (length > LONGEST_NAME)
+    SCOPED char *name = string_format("%s%.*s", stem, (int)length, *cursor);
+    const char *bracket = *cursor += length;
+    if (strlen(name) > LONGEST_NAME)
         return FAIL(error, "a host's name is longer than %d characters", LONGEST_NAME);
-    for (size_t i = 0; i < names->count; i++) {
-        char *longer = string_format("%s%.*s", names->names[i], (int)length, *cursor);
-        free(names->names[i]);
-        names->names[i] = longer;
+    if (*bracket != '[') {
+        map_intern(hosts, arena_keep(&hosts->arena, utf8_clean(name, strlen(name))));
+        return ++*named <= HOSTS_MAX ||
+               FAIL(error, "the list names more than %d hosts; check its ranges", HOSTS_MAX);
     }
-    *cursor += length;
+    for (const char *at = bracket, *end = strchr(bracket, ']'); at++ != end;) {
+        Range range;
+        if (!end || !read_range(&at, &range))
+            return FAIL(error, "'%.40s' is not a range of hosts; write it as in gpu[01-04,07]", bracket);
+        for (unsigned long number = range.low; number <= range.high; number++) {
+            SCOPED char *longer = string_format("%s%0*lu", name, range.width, number);
+            *cursor = end + 1;
+            if (!expand(hosts, named, longer, cursor, error))
+                return false;
+        }
+    }
     return true;
-}
-
-/* One item, such as "rack[1-2]n[1-8]". */
-static bool expand_item(Names *names, const char **cursor, Error *error) {
-    bool ok = true;
-    *APPEND(names->names, names->count) = string_copy("");
-    while (ok && !strchr(",#" SPACES, **cursor))
-        ok = **cursor == '[' ? add_bracket(names, cursor, error) : add_letters(names, cursor, error);
-    return ok;
 }
 
 bool hosts_expand(Map *hosts, const char *list, Error *error) {
     size_t named = 0;
-    bool ok = true;
-    const char *cursor = list;
-    while (ok && *(cursor += strspn(cursor, "," SPACES))) {
-        if (*cursor == '#') {
-            cursor += strcspn(cursor, "\r\n");
-            continue;
-        }
-        Names names = {0};
-        ok = expand_item(&names, &cursor, error) && ((named += names.count) <= HOSTS_MAX || too_many(error));
-        for (size_t i = 0; ok && i < names.count; i++) {
-            SCOPED char *name = utf8_clean(names.names[i], strlen(names.names[i]));
-            map_intern(hosts, name);
-        }
-        names_free(&names);
+    while (*(list += strspn(list, "," SPACES))) {
+        if (*list == '#')
+            list += strcspn(list, "\r\n");
+        else if (!expand(hosts, &named, "", &list, error))
+            return false;
     }
-    return ok && (named || FAIL(error, "the list names no host; write it as in gpu[01-04,07],login1"));
+    return named || FAIL(error, "the list names no host; write it as in gpu[01-04,07],login1");
 }
 
 bool hosts_read(Map *hosts, const char *path, Error *error) {
-    ScopedText bytes = {0};
-    ScopedText text = {0};
-    bool ok = file_read(path, LARGEST_FILE, &bytes, error);
+    ScopedText bytes = {0}, text = {0};
+    const bool is_read = file_read(path, LARGEST_FILE, &bytes, error);
     text_add_decoded(&text, text_string(&bytes), bytes.length);
-    ok = ok && (hosts_expand(hosts, text_string(&text), error) || FAIL_WITHIN(error, "%s", path));
-    return ok;
+    return is_read && (hosts_expand(hosts, text_string(&text), error) || FAIL_WITHIN(error, "%s", path));
 }

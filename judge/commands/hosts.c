@@ -51,8 +51,7 @@ static void find_missing_since(Judgement *judgement, const Results *baseline, co
 }
 
 static int most_first(const void *left, const void *right) {
-    const size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    return (a < b) - (a > b);
+    return ORDER(*(const size_t *)right, *(const size_t *)left);
 }
 
 /* The most devices that a quarter of the hosts have. */

@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "judge/inspection/inspection.h"
 
 const char *const ADVICE_RESET_OR_REPLACE =
@@ -7,40 +8,25 @@ const char *const ADVICE_FOR_LINK =
     "Look at the links with nvidia-smi topo -m and nvlink -e, and at dmesg. Reset the devices and test "
     "again; if it recurs, have the board, its bridges or the baseboard reseated or replaced.";
 
-PRINTF_LIKE(4, 0)
-static RunCheck *add_check(ObservedRun *run, const char *id, CheckState state, const char *format,
-                           va_list arguments) {
-    RunCheck *check = ARENA_APPEND(&run->arena, run->checks, run->check_count);
-    *check = (RunCheck){.id = arena_copy(&run->arena, id),
-                        .state = state,
-                        .evidence = arena_vformat(&run->arena, format, arguments)};
-    return check;
-}
-
 RunCheck *check_fail(const Inspection *inspection, const char *id, CheckState state, const char *advice,
                      const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    RunCheck *check = add_check(inspection->run, id, state, format, arguments);
-    va_end(arguments);
-    check->advice = advice;
+    ObservedRun *run = inspection->run;
+    RunCheck *check = ARENA_APPEND(&run->arena, run->checks, run->check_count);
+    *check = (RunCheck){arena_copy(&run->arena, id), state, arena_keep(&run->arena, FORMATTED(format)),
+                        .advice = advice};
     return check;
 }
 
 void check_pass(const Inspection *inspection, const char *id, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    if (inspection->is_full)
-        add_check(inspection->run, id, CHECK_HEALTHY, format, arguments);
-    va_end(arguments);
+    SCOPED char *evidence = inspection->is_full ? FORMATTED(format) : NULL;
+    if (evidence)
+        check_fail(inspection, id, CHECK_HEALTHY, NULL, "%s", evidence);
 }
 
 void check_allow(const Inspection *inspection, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    if (inspection->is_full)
-        add_check(inspection->run, "allowance", CHECK_ALLOWANCE, format, arguments);
-    va_end(arguments);
+    SCOPED char *evidence = inspection->is_full ? FORMATTED(format) : NULL;
+    if (evidence)
+        check_fail(inspection, "allowance", CHECK_ALLOWANCE, NULL, "%s", evidence);
 }
 
 void check_leave(const Inspection *inspection, const char *id, const char *reason) {

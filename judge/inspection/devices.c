@@ -9,7 +9,6 @@
 #define USUAL_SLOWDOWN_C 105
 
 /* Parsed once and kept, since a fleet asks for each of its results. */
-static Arena stored_arena;
 static Map stored_boards;
 
 static void parse_stored_boards(void) {
@@ -20,13 +19,13 @@ static void parse_stored_boards(void) {
     for (char **name = names; *name; name++) {
         const char *text = stored_board_text(*name);
         Error ignored;
-        Record *board = text ? record_parse(text, strlen(text), &ignored) : NULL;
+        Record *board =
+            record_keep(&stored_boards.arena, text ? record_parse(text, strlen(text), &ignored) : NULL);
         if (!board)
             continue;
         SCOPED char *key = kind_of_device(&board->device);
-        ObservedRun **run = map_obtain_named(&stored_boards, key, sizeof(ObservedRun *));
-        *run = run_new(&stored_arena, board, &all);
-        (*run)->own_record = board;
+        *(ObservedRun **)map_obtain_named(&stored_boards, key, sizeof(ObservedRun *)) =
+            run_new(&stored_boards.arena, board, &all);
     }
 }
 

@@ -47,9 +47,8 @@ const Observation *best_neighbour(const Inspection *inspection, const Observatio
 /* Heat that slows a device fails its rows. By itself it is a remark. */
 static void inspect_heat(const Inspection *inspection) {
     const NodeRuns *node = inspection->node;
-    for (size_t i = 0; i < inspection->run->check_count; i++)
-        if (inspection->run->checks[i].is_slow)
-            return;
+    if (inspection->run->has_slow_row)
+        return;
     SCOPED double *others_c = allocate(node->count, sizeof *others_c);
     for (size_t i = 0; i < node->count; i++)
         others_c[i] =

@@ -99,10 +99,7 @@ static bool is_wiring_known(const PairRow *pair) {
 
 /* The last, which is the worst. */
 static RunCheck *check_of(const ObservedRun *run, const char *id) {
-    for (size_t i = run->check_count; i-- > 0;)
-        if (run->checks[i].state >= CHECK_HEALTHY && strings_equal(run->checks[i].id, id))
-            return &run->checks[i];
-    return NULL;
+    return check_find(run->checks, run->check_count, id, CHECK_HEALTHY);
 }
 
 static void hold_against_like(Pairs *pairs, const PairRow *pair) {

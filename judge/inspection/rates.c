@@ -84,7 +84,7 @@ static void add_slow_check(const Inspection *inspection, const JudgedRow *row, c
     }
     RunCheck *check = check_fail(inspection, row->id, state, advice, "%s", evidence);
     check->row = check->id;
-    check->is_slow = row->loss > row->threshold;
+    inspection->run->has_slow_row |= row->loss > row->threshold;
     check->scope = state == CHECK_UNKNOWN ? expected->doubt_scope : COUNTS_ALWAYS;
     check->spoils_roofs = state == CHECK_FAULTY && measurement_type(row->id).sets_roof &&
                           row->after < FAR_BELOW * least_of(row);

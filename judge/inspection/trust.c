@@ -131,16 +131,9 @@ void inspect_trust(Inspection *inspection) {
     inspect_roofs(inspection);
 }
 
-static bool has_slow_row(const ObservedRun *run) {
-    for (size_t i = 0; i < run->check_count; i++)
-        if (run->checks[i].state > CHECK_HEALTHY && run->checks[i].is_slow)
-            return true;
-    return false;
-}
-
 void inspect_sharing(const Inspection *inspection) {
     ObservedRun *run = inspection->run;
-    const bool is_cpu = inspection->device->type == DEVICE_CPU, is_slow = has_slow_row(run);
+    const bool is_cpu = inspection->device->type == DEVICE_CPU, is_slow = run->has_slow_row;
     const double others = other_work(inspection->record);
     run->may_be_slowed = run->is_shared && (is_slow || !run->has_references);
     run->is_disturbed = run->is_scattered || (run->is_shared && is_slow);
@@ -168,21 +161,16 @@ void inspect_sharing(const Inspection *inspection) {
     check->spoils_roofs = true;
 }
 
-static bool is_faulty(const ObservedRun *run, const char *id) {
-    for (size_t i = 0; i < run->check_count; i++)
-        if (run->checks[i].state == CHECK_FAULTY && strings_equal(run->checks[i].id, id))
-            return true;
-    return false;
-}
-
 void inspect_hierarchy(const Inspection *inspection) {
     static const char *const inwards[] = {"dram", "l3", "l2", "l1"};
+    const ObservedRun *run = inspection->run;
     const Observation *fastest = NULL; /* of the levels further out */
     size_t levels = 0;
     for (size_t i = 0; i < COUNT_OF(inwards); i++) {
         /* The first probe of each level reads, so like is held against like. */
-        const Observation *level = run_find_id(inspection->run, roof_probe_id(roof_type_find(inwards[i])));
-        if (!has_value(level) || !level->is_chosen || is_faulty(inspection->run, level->id))
+        const Observation *level = run_find_id(run, roof_probe_id(roof_type_find(inwards[i])));
+        if (!has_value(level) || !level->is_chosen ||
+            check_find(run->checks, run->check_count, level->id, CHECK_FAULTY))
             continue;
         if (fastest && level->estimate.value < OUT_OF_ORDER * fastest->estimate.value) {
             RunCheck *check = check_fail(inspection, "hierarchy", CHECK_UNSTABLE,

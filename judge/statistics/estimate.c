@@ -18,9 +18,7 @@
 #define SPLIT_DEVIATIONS 6
 
 static int by_magnitude(const void *left, const void *right) {
-    const double a = fabs(*(const double *)left);
-    const double b = fabs(*(const double *)right);
-    return (a > b) - (a < b);
+    return ORDER(fabs(*(const double *)left), fabs(*(const double *)right));
 }
 
 /* Fills `offsets` with the distances from the median, nearest first, and gives how many are no strays. The
@@ -100,7 +98,7 @@ Estimate estimate_of_runs(const Estimate *runs, size_t count) {
      * counts twice: in the mean of these runs, and in the run to come. */
     const Estimate within = typical_run(runs, count);
     const double excess = fmax(0, across.round_variance - within.round_variance / within.rounds);
-    const Estimate estimate = {
+    return (Estimate){
         .value = stats_median(values, count),
         .mean = across.mean,
         .low = across.low - (within.high - within.low) / 2,
@@ -113,7 +111,6 @@ Estimate estimate_of_runs(const Estimate *runs, size_t count) {
         .freedom = within.freedom + across.freedom,
         .strays = across.strays,
     };
-    return estimate;
 }
 
 Estimate estimate_of_expected(double value, double variance) {
@@ -134,9 +131,7 @@ double estimate_variance(const Estimate *estimate) {
 }
 
 static int best_first(const void *left, const void *right) {
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a < b) - (a > b);
+    return doubles_ascending(right, left);
 }
 
 static Peers median_and_scatter(const double *scores, size_t count) {
@@ -144,8 +139,7 @@ static Peers median_and_scatter(const double *scores, size_t count) {
     SCOPED double *distances = allocate(count, sizeof *distances);
     for (size_t i = 0; i < count; i++)
         distances[i] = fabs(scores[i] - centre);
-    const Peers peers = {centre, DEVIATIONS_PER_MAD * stats_median(distances, count), count};
-    return peers;
+    return (Peers){centre, DEVIATIONS_PER_MAD * stats_median(distances, count), count};
 }
 
 /* Fills `sorted`, and gives how many are known. */
@@ -164,9 +158,7 @@ Peers peers_of(const double *values, size_t count) {
 
 #define SMALL_GROUP 8 /* one node, of which a fault may slow all but one */
 #define RACK 72
-#define BEYOND_SOUND_BOARDS                                                                                  \
-    0.2 /* none is so far ahead of its model, in a row that the host does not pace                           \
-         */
+#define BEYOND_SOUND_BOARDS 0.2 /* none is so far ahead of its model, unless the host sets the pace */
 
 /* The fewer the best devices, the further ahead they must be to set the norm. */
 static double least_lead(size_t best, size_t count, double threshold) {

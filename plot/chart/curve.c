@@ -151,11 +151,8 @@ static double boundary_of(const Plot *plot, size_t index, const char *level) {
     const Curve *curve = record_curve(record, plot->curve);
     if (!curve || !level)
         return curve && curve->series_count ? curve->series[0].spill_from : NAN;
-    for (size_t i = 0; i < record->cache_count; i++)
-        if (strings_equal(record->caches[i].level, level) &&
-            (is_named(curve, "bandwidth") || is_named(curve, "latency")))
-            return record->caches[i].bytes;
-    return NAN;
+    return is_named(curve, "bandwidth") || is_named(curve, "latency") ? record_cache_bytes(record, level)
+                                                                      : NAN;
 }
 
 /* A boundary that records share is drawn once, in grey. One of a single record among others has its colour.

@@ -38,8 +38,9 @@ static Record *run_of(Random *random, Played played) {
     add_row(random, record, PROGRAM_OUTPUT, 1, 0);
     ProgramKernel kernels[] = {{"stencil", .seconds = played.stencil},
                                {"sum", .seconds = SMALL_KERNEL_SECONDS}};
-    record->program = program_facts_copy(&(ProgramFacts){
-        "app", NULL, 0, (char *)played.digest, played.transfers, kernels, .kernel_count = COUNT_OF(kernels)});
+    record->program =
+        fields_clone(&program_layout, &(ProgramFacts){"app", NULL, 0, (char *)played.digest, played.transfers,
+                                                      kernels, .kernel_count = COUNT_OF(kernels)});
     return record;
 }
 
