@@ -194,9 +194,9 @@ static bool store_values(const Command *command, Args *args, Error *error) {
     for (const Option *option = command->options; option && option->name; option++)
         if (option->usual && !store_value(option, option->usual, args, error))
             return FAIL_WITHIN(error, "the default of --%s", option->name);
-    for (size_t i = 0; i < args->given_count; i++)
-        if (!store_value(args->given[i].option, args->given[i].value, args, error))
-            return FAIL_WITHIN(error, "--%s", args->given[i].option->name);
+    FOR_EACH (given, args->given, args->given_count)
+        if (!store_value(given->option, given->value, args, error))
+            return FAIL_WITHIN(error, "--%s", given->option->name);
     return true;
 }
 

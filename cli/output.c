@@ -86,11 +86,9 @@ void output_print_all(Record *const *records, size_t count, bool is_node, const 
 }
 
 void output_print_problems(const Record *record) {
-    for (size_t i = 0; i < record->measurement_count; i++) {
-        const Measurement *measurement = &record->measurements[i];
+    FOR_EACH (measurement, record->measurements, record->measurement_count)
         if (measurement->status == STATUS_FAILED)
             print_note("%s failed: %.1000s", measurement->id, measurement->reason ? measurement->reason : "");
-    }
     Report *report = report_of_results(&(Plot){.records = &record, .record_count = 1}, (Detail){0});
     print_warnings(report);
     report_free(report);

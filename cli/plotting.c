@@ -78,8 +78,7 @@ bool open_devices(Arena *arena, const char *argument, Record ***records, size_t 
     Results *results = arena_adopt(arena, arena_allocate(arena, 1, sizeof *results), release_results);
     if (!results_load(results, argument, &(Loading){record_open, .criteria = &(Criteria){0}}, error))
         return false;
-    for (const History *device = results->devices; device < results->devices + results->device_count;
-         device++) {
+    FOR_EACH (device, results->devices, results->device_count) {
         if (device->count > 1)
             print_note("%s is the newest of its device's %zu runs", history_newest(device)->path,
                        device->count);

@@ -41,7 +41,7 @@ static bool choose_node(Arena *arena, Node *node, const char *wanted, const Supe
 
 static bool describe_node(Node *node, const Args *args, const Request *request, const Supervisor *supervisor,
                           Error *error) {
-    for (Member *member = node->members; member < node->members + node->count; member++) {
+    FOR_EACH (member, node->members, node->count) {
         member->record = describe_device(&member->info, request->size_count > 0, supervisor);
         field_set(&member->record->label, args->label);
         if (!request_check_sizes(request, &member->info, error))
@@ -53,7 +53,7 @@ static bool describe_node(Node *node, const Args *args, const Request *request, 
 /* Each member's checkpoint_context becomes its RunOutput. */
 static bool prepare_folders(Arena *arena, Node *node, const Args *args, Measured *measured, Error *error) {
     SCOPED char *pattern = output_run_pattern(args->output, measured->is_node, node->members->record);
-    for (Member *member = node->members; member < node->members + node->count; member++) {
+    FOR_EACH (member, node->members, node->count) {
         RunOutput *output = member->checkpoint_context = arena_allocate(arena, 1, sizeof *output);
         *output = (RunOutput){.folder = arena_keep(arena, output_folder(pattern, member->record, error)),
                               .force = args->force};
@@ -70,13 +70,13 @@ static void save_checkpoint(void *output, const Record *record) {
 }
 
 static void announce(const Member *members, size_t count) {
-    for (const Member *member = members; member < members + count; member++)
+    FOR_EACH (member, members, count)
         print_note("Measuring %s (%s%s)", member->info.name, member->info.id,
                    member->info.type == DEVICE_CPU ? ", a CPU" : "");
 }
 
 static bool check_measured(const Node *node, const Request *request, Error *error) {
-    for (const Member *member = node->members; member < node->members + node->count; member++) {
+    FOR_EACH (member, node->members, node->count) {
         bool any = member->record->curve_count;
         for (size_t i = 0; i < member->record->measurement_count; i++)
             any = any || member->record->measurements[i].status == STATUS_OK;
@@ -100,7 +100,7 @@ static bool was_begun(const Node *node, const Member *member) {
 /* One that cannot be saved costs no other. */
 static bool save_node(const Node *node, Error *error) {
     bool ok = true;
-    for (const Member *member = node->members; member < node->members + node->count; member++) {
+    FOR_EACH (member, node->members, node->count) {
         Error ignored, *own_error = ok ? error : &ignored;
         if (member->checkpoint_context && was_begun(node, member))
             ok = output_finish(member->checkpoint_context, member->record, own_error) && ok;
@@ -131,12 +131,11 @@ ExitStatus measure_targets(const Args *args, RunMode mode, bool always_save, Con
         node_run(&node, &request, &supervisor, announce);
         progress_clear();
         Record **records = arena_allocate(&arena, node.count, sizeof(Record *));
-        for (size_t i = 0; i < node.count; i++) {
-            if (!was_begun(&node, &node.members[i]))
+        FOR_EACH (member, node.members, node.count) {
+            if (!was_begun(&node, member))
                 continue;
-            records[measured.count++] = node.members[i].record;
-            program_measure(&program, false, request_rounds(&request), NULL, &supervisor,
-                            node.members[i].record);
+            records[measured.count++] = member->record;
+            program_measure(&program, false, request_rounds(&request), NULL, &supervisor, member->record);
         }
         measured.records = records;
         status = conclude(&measured, args, context, error);
@@ -176,9 +175,9 @@ Record *measure_again(const Record *base, const char *device, const char *only, 
 }
 
 static const Record *record_in_node(const Node *node, const Record *like) {
-    for (size_t i = 0; i < node->count; i++)
-        if (records_are_of_one_device(node->members[i].record, like))
-            return node->members[i].record;
+    FOR_EACH (member, node->members, node->count)
+        if (records_are_of_one_device(member->record, like))
+            return member->record;
     return NULL;
 }
 

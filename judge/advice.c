@@ -7,7 +7,7 @@ static void advise_on_rows(Judgement *judgement, JudgedDevice *device) {
     ScopedText other_method = {0}, left_out = {0};
     unsigned rounds = 0;
     bool has_one_round = false, left_reference = false;
-    for (const JudgedRow *row = device->rows; row && row < device->rows + device->row_count; row++) {
+    FOR_EACH (row, device->rows, device->row_count) {
         if (row->remedy)
             map_intern(&remedies, row->remedy);
         if (row->cause == CAUSE_METHOD && !row->remedy && !device->of_kernels)
@@ -56,7 +56,7 @@ static void advise_on_count(Judgement *judgement, JudgedDevice *device, const ch
 static void advise_on_conditions(Judgement *judgement, JudgedDevice *device, const ObservedRun *run,
                                  const char *side) {
     size_t hot = 0, capped = 0, strays = 0;
-    for (const Observation *row = run->rows; row < run->rows + run->row_count; row++) {
+    FOR_EACH (row, run->rows, run->row_count) {
         if (!row->is_chosen)
             continue;
         hot += row->thermally_throttled;

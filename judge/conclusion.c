@@ -30,13 +30,13 @@ static void conclude_device(Judgement *judgement, JudgedDevice *device) {
         add_advice(judgement, device);
     SORT(device->rows, device->row_count, worst_row_first);
     size_t *counts = device->counts, judged = counts[VERDICT_UNCHANGED];
-    for (size_t i = 0; i < device->row_count; i++) {
-        counts[device->rows[i].verdict]++;
-        judged += !isnan(device->rows[i].change) || device->rows[i].verdict == VERDICT_REGRESSED;
+    FOR_EACH (row, device->rows, device->row_count) {
+        counts[row->verdict]++;
+        judged += !isnan(row->change) || row->verdict == VERDICT_REGRESSED;
     }
     device->health = CHECK_HEALTHY;
-    for (size_t i = 0; i < device->check_count; i++)
-        device->health = device->checks[i].state > device->health ? device->checks[i].state : device->health;
+    FOR_EACH (check, device->checks, device->check_count)
+        device->health = check->state > device->health ? check->state : device->health;
     if (!judged && device->health == CHECK_HEALTHY) {
         device_add_gap(judgement, device, "reference", "Measure rows that its reference has.",
                        "no row has both a value and a reference, so nothing was compared");
@@ -60,10 +60,10 @@ Judgement *judgement_conclude(Judgement *judgement, bool ok) {
     }
     blame_for_links(judgement);
     judgement->verdict = judgement->gap_count ? VERDICT_INCONCLUSIVE : VERDICT_UNCHANGED;
-    for (size_t i = 0; i < judgement->device_count; i++) {
-        conclude_device(judgement, &judgement->devices[i]);
-        if (judgement->devices[i].verdict < judgement->verdict)
-            judgement->verdict = judgement->devices[i].verdict;
+    FOR_EACH (device, judgement->devices, judgement->device_count) {
+        conclude_device(judgement, device);
+        if (device->verdict < judgement->verdict)
+            judgement->verdict = device->verdict;
     }
     return judgement;
 }

@@ -149,16 +149,15 @@ void differences_of_curves(Differences *list, const Record *before, const Record
     for (size_t i = 0; i < after->curve_count; i++) {
         const Curve *is = &after->curves[i], *was = record_curve(before, is->name);
         for (size_t j = 0; was && j < is->series_count; j++)
-            for (size_t k = 0; k < was->series_count; k++)
-                if (!strings_differ(was->series[k].name, is->series[j].name))
-                    add_series(list, is, &was->series[k], &is->series[j]);
+            FOR_EACH (series, was->series, was->series_count)
+                if (!strings_differ(series->name, is->series[j].name))
+                    add_series(list, is, series, &is->series[j]);
     }
 }
 
 const char *differences_text(const Differences *list) {
     Text text = {0};
-    for (size_t i = 0; i < list->count; i++)
-        list_printf(&text, "; ", "%s: %s -> %s", list->items[i].what, list->items[i].before,
-                    list->items[i].after);
+    FOR_EACH (item, list->items, list->count)
+        list_printf(&text, "; ", "%s: %s -> %s", item->what, item->before, item->after);
     return list->count ? arena_keep(list->arena, text_take(&text)) : "";
 }

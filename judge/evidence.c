@@ -20,7 +20,7 @@ static bool is_said_by_row(const JudgedDevice *device, const RunCheck *check) {
 
 void add_checks_of_run(Judgement *judgement, JudgedDevice *device, const ObservedRun *run, CheckScope scope) {
     const size_t earlier = device->check_count;
-    for (const RunCheck *check = run->checks; check && check < run->checks + run->check_count; check++)
+    FOR_EACH (check, run->checks, run->check_count)
         if (check->state > CHECK_HEALTHY && check->scope <= scope && !is_said_by_row(device, check) &&
             !check_find(device->checks, earlier, check->id, check->state))
             *ARENA_APPEND(&judgement->arena, device->checks, device->check_count) = *check;
@@ -45,13 +45,11 @@ static bool lacks_sustained_row(const Judgement *judgement, const JudgedDevice *
     const char *only = judgement->criteria->only;
     if (!id_matches(only, "fp32.fma.sustained") && !id_matches(only, "tensor.bf16.sustained"))
         return false;
-    for (size_t i = 0; i < device->run->row_count; i++) {
-        const Observation *row = &device->run->rows[i];
+    FOR_EACH (row, device->run->rows, device->run->row_count)
         if (has_value(row) && row->is_chosen && measurement_type(row->id).form == FORM_SUSTAINED &&
             (row->power_throttled || row->soak_seconds != BRIEF_SOAK_SECONDS) &&
             (device->history.count == 1 || past_has_value(&device->history, row)))
             return false;
-    }
     return true;
 }
 
@@ -94,9 +92,9 @@ static void add_gaps_in_reference(Judgement *judgement, JudgedDevice *device,
 }
 
 const RunCheck *run_hard_fault(const ObservedRun *run) {
-    for (size_t i = 0; i < run->check_count; i++)
-        if (run->checks[i].state == CHECK_FAULTY && !run->checks[i].row)
-            return &run->checks[i];
+    FOR_EACH (check, run->checks, run->check_count)
+        if (check->state == CHECK_FAULTY && !check->row)
+            return check;
     return NULL;
 }
 

@@ -52,9 +52,9 @@ void device_advise(Judgement *judgement, JudgedDevice *device, const char *forma
 }
 
 JudgedRow *device_row(const JudgedDevice *device, const char *id) {
-    for (size_t i = 0; i < device->row_count; i++)
-        if (strcmp(device->rows[i].id, id) == 0)
-            return &device->rows[i];
+    FOR_EACH (row, device->rows, device->row_count)
+        if (strcmp(row->id, id) == 0)
+            return row;
     return NULL;
 }
 

@@ -88,8 +88,7 @@ void check_nvlinks_against_past(Judgement *judgement, JudgedDevice *device) {
 
 void blame_for_links(Judgement *judgement) {
     ScopedMap ends = {0};
-    for (JudgedDevice *device = judgement->devices; device < judgement->devices + judgement->device_count;
-         device++)
+    FOR_EACH (device, judgement->devices, judgement->device_count)
         if (device->run->node)
             ((End *)map_obtain(&ends, (uintptr_t)device->run, sizeof(End)))->device = device;
     for (size_t i = 0; i < ends.count; i++) {

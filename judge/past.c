@@ -160,7 +160,7 @@ static Reference reference_of_runs(const JudgedRow *row, const TrendPoint *point
 static void weigh_dips(Arena *arena, JudgedRow *row) {
     const RowTrend *trend = &row->trend;
     size_t runs = 0, disturbed = 0;
-    for (const TrendPoint *point = trend->points; point < trend->points + trend->count; point++) {
+    FOR_EACH (point, trend->points, trend->count) {
         runs += point->in_dip;
         disturbed +=
             point->in_dip && (point->observation->run->is_scattered || point->observation->run->is_shared);

@@ -70,20 +70,20 @@ static double seconds_of_row(const Observation *side, const char *id) {
 }
 
 static double seconds_of_kernel(const ProgramFacts *facts, const char *name) {
-    for (size_t i = 0; i < facts->kernel_count; i++)
-        if (strings_equal(facts->kernels[i].name, name))
-            return facts->kernels[i].seconds;
+    FOR_EACH (kernel, facts->kernels, facts->kernel_count)
+        if (strings_equal(kernel->name, name))
+            return kernel->seconds;
     return 0;
 }
 
 static void name_worst_kernel(Text *note, const ProgramFacts *before, const ProgramFacts *after) {
     const ProgramKernel *worst = NULL;
     double most = 0;
-    for (size_t i = 0; i < after->kernel_count; i++) {
-        const double lost = after->kernels[i].seconds - seconds_of_kernel(before, after->kernels[i].name);
+    FOR_EACH (kernel, after->kernels, after->kernel_count) {
+        const double lost = kernel->seconds - seconds_of_kernel(before, kernel->name);
         if (lost > most) {
             most = lost;
-            worst = &after->kernels[i];
+            worst = kernel;
         }
     }
     SCOPED char *name = worst ? utf8_shorten(worst->name, NAME_COLUMNS) : NULL;

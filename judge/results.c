@@ -233,7 +233,7 @@ static bool load_folder(Results *results, const char *folder, const Loading *loa
         read_on_threads(&walk);
     SCOPED SortedRun *runs = allocate(walk.count, sizeof *runs);
     size_t count = 0;
-    for (const ResultFile *file = walk.files; file && file < walk.files + walk.count; file++) {
+    FOR_EACH (file, walk.files, walk.count) {
         if (file->run)
             runs[count] = (SortedRun){arena_adopt(walk.arena, file->run, run_free), count, loading->is_fleet};
         count += file->run != NULL;

@@ -64,9 +64,9 @@ const char *run_host(const ObservedRun *run) {
 }
 
 void run_add_names(const ObservedRun *run, Map *names) {
-    for (size_t i = 0; i < run->row_count; i++)
-        if (run->rows[i].status != STATUS_UNSUPPORTED)
-            map_intern(names, run->rows[i].id);
+    FOR_EACH (row, run->rows, run->row_count)
+        if (row->status != STATUS_UNSUPPORTED)
+            map_intern(names, row->id);
 }
 
 char *kind_of_device(const DeviceFacts *device) {
@@ -161,10 +161,10 @@ static const char *copy_to(char **room, const char *text) {
 
 void run_cut_down(ObservedRun *run) {
     size_t bytes = 0;
-    for (const Observation *row = run->rows; row < run->rows + run->row_count; row++)
+    FOR_EACH (row, run->rows, run->row_count)
         bytes += strlen(row->id) + strlen(row->unit) + (row->reason ? strlen(row->reason) + 1 : 0) + 2;
     char *room = arena_allocate(&run->arena, bytes, 1);
-    for (Observation *row = run->rows; row < run->rows + run->row_count; row++) {
+    FOR_EACH (row, run->rows, run->row_count) {
         row->id = copy_to(&room, row->id);
         row->unit = copy_to(&room, row->unit);
         row->reason = copy_to(&room, row->reason);
@@ -178,9 +178,9 @@ void run_cut_down(ObservedRun *run) {
     facts->node = fields_clone(&node_layout, whole->node);
     fields_copy(&host_layout, &facts->host, &whole->host);
     fields_copy(&device_layout, &facts->device, &whole->device);
-    for (size_t i = 0; i < whole->cache_count; i++)
+    FOR_EACH (cache, whole->caches, whole->cache_count)
         *APPEND(facts->caches, facts->cache_count) =
-            (Cache){.level = string_copy(whole->caches[i].level), .bytes = whole->caches[i].bytes};
+            (Cache){.level = string_copy(cache->level), .bytes = cache->bytes};
     record_free(whole);
     run->record = run->own_record = facts;
 }
@@ -236,7 +236,7 @@ static void add_total(ObservedRun *run, const char *only) {
     for (size_t i = 0; i < run->row_count; i++)
         any_chosen = any_chosen || run->rows[i].is_chosen;
     double seconds = 0, flops = 0;
-    for (const Observation *row = run->rows; row < run->rows + run->row_count; row++) {
+    FOR_EACH (row, run->rows, run->row_count) {
         if (any_chosen && !row->is_chosen)
             continue;
         seconds += row->point->per_second || row->point->round_count ? NAN : fmax(row->point->seconds, 0);

@@ -136,7 +136,7 @@ static const char *revision_note(Arena *arena, const Observation *before, const 
                                 (reason = revision_reason(later->id, revision, &later->run->record->device));
          revision++)
         if ((float)revision > fminf(before->revision, now->revision))
-            text_printf(&note, "%srevision %u: %s", note.length ? "; " : "", revision, reason);
+            list_printf(&note, "; ", "revision %u: %s", revision, reason);
     return note.length ? arena_keep(arena, text_take(&note)) : "another release of Rafter changed the method";
 }
 

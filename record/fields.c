@@ -18,7 +18,7 @@ static void *list_item(const RecordField *field, const void *item, size_t index)
 }
 
 static const RecordField *find_field(const RecordLayout *layout, const char *key) {
-    for (const RecordField *field = layout->fields; field < layout->fields + layout->field_count; field++)
+    FOR_EACH (field, layout->fields, layout->field_count)
         if (field->key[0] == key[0] && strcmp(field->key, key) == 0)
             return field;
     return NULL;
@@ -33,7 +33,7 @@ static void init_value(const RecordField *field, void *value) {
 
 void fields_init(const RecordLayout *layout, void *item) {
     memset(item, 0, layout->size);
-    for (const RecordField *field = layout->fields; field < layout->fields + layout->field_count; field++)
+    FOR_EACH (field, layout->fields, layout->field_count)
         if (!(field->flags & FIELD_LIST))
             init_value(field, AT(char, item, field->offset));
 }
@@ -75,9 +75,9 @@ void fields_free(const RecordLayout *layout, void *item) {
 }
 
 void fields_forget_derived(const RecordLayout *layout, void *item) {
-    for (size_t i = 0; i < layout->field_count; i++)
-        if (layout->fields[i].flags & FIELD_DERIVED)
-            clear_field(&layout->fields[i], item);
+    FOR_EACH (field, layout->fields, layout->field_count)
+        if (field->flags & FIELD_DERIVED)
+            clear_field(field, item);
 }
 
 void field_set(char **field, const char *value) {
@@ -145,7 +145,7 @@ static json_t *field_to_json(const RecordField *field, const void *item) {
 
 json_t *fields_to_json(const RecordLayout *layout, const void *item) {
     json_t *object = json_object(), *value;
-    for (const RecordField *field = layout->fields; field < layout->fields + layout->field_count; field++) {
+    FOR_EACH (field, layout->fields, layout->field_count) {
         value = field_to_json(field, item);
         if (!is_empty(field, value))
             json_object_set_nocheck(object, field->key, value);

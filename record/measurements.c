@@ -164,7 +164,7 @@ static bool strip_suffix(char *id, Form form) {
 static const Row *nearest_row(const char *id) {
     const Row *nearest = NULL;
     size_t first_word = strcspn(id, ".") + 1;
-    for (const Row *row = rows; row < rows + COUNT_OF(rows); row++) {
+    FOR_EACH (row, rows, COUNT_OF(rows)) {
         if (row->id[0] != id[0] || strncmp(row->id, id, first_word) != 0)
             continue;
         if (strcmp(row->id, id) == 0)
@@ -222,14 +222,14 @@ const char *measurement_id_at(size_t index) {
 }
 
 const char *roof_probe_id(const RoofType *roof) {
-    for (const Row *row = rows; row < rows + COUNT_OF(rows); row++)
+    FOR_EACH (row, rows, COUNT_OF(rows))
         if (row->roof && row->group != GROUP_WORKLOAD && strcmp(row->roof, roof->name) == 0)
             return row->id;
     return NULL;
 }
 
 bool roof_has_workloads(const RoofType *roof) {
-    for (const Row *row = rows; row < rows + COUNT_OF(rows); row++)
+    FOR_EACH (row, rows, COUNT_OF(rows))
         if (row->roof && row->group == GROUP_WORKLOAD && strcmp(row->roof, roof->name) == 0)
             return true;
     return false;

@@ -91,37 +91,37 @@ void record_remove_measurement(Record *record, size_t index) {
 }
 
 Measurement *record_measurement(const Record *record, const char *id) {
-    for (size_t i = 0; i < record->measurement_count; i++)
-        if (strcmp(record->measurements[i].id, id) == 0)
-            return &record->measurements[i];
+    FOR_EACH (measurement, record->measurements, record->measurement_count)
+        if (strcmp(measurement->id, id) == 0)
+            return measurement;
     return NULL;
 }
 
 Point *record_point(const Record *record, const char *name) {
-    for (size_t i = 0; i < record->point_count; i++)
-        if (strcmp(record->points[i].name, name) == 0)
-            return &record->points[i];
+    FOR_EACH (point, record->points, record->point_count)
+        if (strcmp(point->name, name) == 0)
+            return point;
     return NULL;
 }
 
 Curve *record_curve(const Record *record, const char *name) {
-    for (size_t i = 0; i < record->curve_count; i++)
-        if (strcmp(record->curves[i].name, name) == 0)
-            return &record->curves[i];
+    FOR_EACH (curve, record->curves, record->curve_count)
+        if (strcmp(curve->name, name) == 0)
+            return curve;
     return NULL;
 }
 
 const Soak *record_soak(const Record *record, const char *id) {
-    for (size_t i = 0; i < record->soak_count; i++)
-        if (strings_equal(record->soaks[i].id, id))
-            return &record->soaks[i];
+    FOR_EACH (soak, record->soaks, record->soak_count)
+        if (strings_equal(soak->id, id))
+            return soak;
     return NULL;
 }
 
 double record_cache_bytes(const Record *record, const char *level) {
-    for (size_t i = 0; i < record->cache_count; i++)
-        if (strings_equal(record->caches[i].level, level))
-            return record->caches[i].bytes;
+    FOR_EACH (cache, record->caches, record->cache_count)
+        if (strings_equal(cache->level, level))
+            return cache->bytes;
     return NAN;
 }
 
@@ -152,9 +152,9 @@ double record_peak_power_w(const Record *record) {
     double most_w = NAN;
     for (size_t i = 0; i < record->measurement_count; i++)
         most_w = fmax(most_w, record->measurements[i].power_w);
-    for (size_t i = 0; i < record->soak_count; i++)
-        for (size_t j = 0; j < record->soaks[i].sample_count; j++)
-            most_w = fmax(most_w, record->soaks[i].samples[j].power_w);
+    FOR_EACH (soak, record->soaks, record->soak_count)
+        for (size_t j = 0; j < soak->sample_count; j++)
+            most_w = fmax(most_w, soak->samples[j].power_w);
     return most_w;
 }
 

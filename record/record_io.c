@@ -11,8 +11,8 @@ json_t *record_to_json(const Record *record) {
     json_t *document = json_pack("{s:s, s:i}", "format", RECORD_FORMAT, "version", RECORD_VERSION);
     json_t *ceilings = json_object();
     Roofline roofline = roofline_of(record);
-    for (size_t i = 0; i < roofline.count; i++)
-        json_put_number(ceilings, roofline.roofs[i].type->name, roofline.roofs[i].value);
+    FOR_EACH (roof, roofline.roofs, roofline.count)
+        json_put_number(ceilings, roof->type->name, roof->value);
     json_object_set_new(document, "ceilings", ceilings);
     json_auto_t *fields = fields_to_json(&record_layout, record);
     json_object_update_missing(document, fields);

@@ -17,8 +17,7 @@ static void offer(Roof *roof, const Record *record, const Measurement *probe) {
 
 Roofline roofline_of(const Record *record) {
     Roof by_type[ROOFS_MAX] = {{0}};
-    for (size_t i = 0; i < record->measurement_count; i++) {
-        const Measurement *probe = &record->measurements[i];
+    FOR_EACH (probe, record->measurements, record->measurement_count) {
         MeasurementType type = measurement_type(probe->id);
         if (type.sets_roof && probe->status == STATUS_OK && probe->value > 0)
             offer(&by_type[roof_type_index(type.roof)], record, probe);

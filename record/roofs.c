@@ -46,9 +46,9 @@ size_t roof_type_index(const RoofType *type) {
 }
 
 void roof_list_names(Text *names, RoofKind kind) {
-    for (size_t i = 0; i < COUNT_OF(roof_types); i++)
-        if (roof_types[i].kind == kind)
-            text_add_item(names, roof_types[i].name);
+    FOR_EACH (roof_type, roof_types, COUNT_OF(roof_types))
+        if (roof_type->kind == kind)
+            text_add_item(names, roof_type->name);
 }
 
 const char *point_rate_unit(const Point *point) {

@@ -14,7 +14,7 @@
 void add_headline_roofs(Report *report, const Record *record) {
     Roofline roofline = roofline_of(record);
     report_add(report, BLOCK_TILES, NULL);
-    for (const Roof *roof = roofline.roofs; roof < roofline.roofs + roofline.count; roof++) {
+    FOR_EACH (roof, roofline.roofs, roofline.count) {
         const Measurement *source = roof->source;
         if (roof->type->flags & ROOF_HEADLINE)
             report_fact(report, roof->type->label,
@@ -88,7 +88,7 @@ static void add_ridges_and_caches(Report *report, const Record *record) {
             text_printf(&ridges, "%s%s %s",
                         ridges.length ? ", " : "Ridge points against DRAM, in FLOP/B: ", roof->type->name,
                         quantity(roof->value / dram->value, "").text);
-    for (const Cache *cache = record->caches; cache && cache < record->caches + record->cache_count; cache++)
+    FOR_EACH (cache, record->caches, record->cache_count)
         text_printf(&caches, "%s%s %s", caches.length ? ", " : "Caches: ", cache->level ? cache->level : "",
                     quantity_bytes(cache->bytes).text);
     report_add(report, BLOCK_NOTE, report_keep(report, text_take(&ridges)));
@@ -112,9 +112,9 @@ void add_ceilings(Report *report, const Plot *plot, size_t index) {
     const Record *record = plot->records[index];
     Table *table = report_table(report);
     for (Group group = 0; group < GROUP_COUNT; group++)
-        for (size_t i = 0; i < record->measurement_count; i++)
-            if (group_of_row(record, &record->measurements[i]) == group)
-                add_row(table, record, &record->measurements[i], group);
+        FOR_EACH (measurement, record->measurements, record->measurement_count)
+            if (group_of_row(record, measurement) == group)
+                add_row(table, record, measurement, group);
     add_ridges_and_caches(report, record);
     for (Status status = STATUS_UNSUPPORTED; status <= STATUS_FAILED; status++)
         add_unmeasured(report, record, status);

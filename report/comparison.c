@@ -26,19 +26,17 @@ void explain_row(Text *text, const JudgedRow *row) {
         return;
     if (row_left_reference(row)) {
         const TrendPoint *since = &row->trend.points[row->trend.changed_at];
-        text_printf(text, "%s%s%s since %s", text->length ? SEPARATOR : "",
-                    row->trend.fit.shape == TREND_INTERMITTENT ? "" : "a ",
+        list_printf(text, SEPARATOR, "%s%s since %s", row->trend.fit.shape == TREND_INTERMITTENT ? "" : "a ",
                     trend_shape_name(row->trend.fit.shape),
                     run_date(since->observation->run, since->run).text);
         list_add(text, " ", "(", differences_text(&row->trend.settings), ")");
     }
     if (row->verdict == VERDICT_INCONCLUSIVE && !isnan(row->change_low))
-        text_printf(text, "%sbetween %s and %s, threshold %g%%", text->length ? SEPARATOR : "",
+        list_printf(text, SEPARATOR, "between %s and %s, threshold %g%%",
                     signed_percent(row->change_low).text, signed_percent(row->change_high).text,
                     100 * row->threshold);
     if (row->rounds_to_settle)
-        text_printf(text, "%s%u rounds on both sides would settle it", text->length ? SEPARATOR : "",
-                    row->rounds_to_settle);
+        list_printf(text, SEPARATOR, "%u rounds on both sides would settle it", row->rounds_to_settle);
     list_add(text, SEPARATOR, "", row->note, "");
     list_add(text, SEPARATOR, "", differences_text(&row->differences), "");
 }
@@ -69,9 +67,9 @@ static bool matters(const JudgedRow *row, bool of_kernels) {
 static void add_table(Report *report, const JudgedDevice *device, bool of_those_that_matter, double scale) {
     Table *table = report_table(report);
     size_t count = 0;
-    for (size_t i = 0; i < device->row_count; i++)
-        if (matters(&device->rows[i], device->of_kernels) == of_those_that_matter && count++ < ROWS_MAX)
-            add_row(table, &device->rows[i], device->of_kernels, scale);
+    FOR_EACH (row, device->rows, device->row_count)
+        if (matters(row, device->of_kernels) == of_those_that_matter && count++ < ROWS_MAX)
+            add_row(table, row, device->of_kernels, scale);
     if (count > ROWS_MAX)
         report_note(report, STYLE_DIM, "%zu more are left out; --json gives them all.", count - ROWS_MAX);
 }
@@ -81,12 +79,11 @@ static void count_other_rows(Report *report, const JudgedDevice *device) {
     const JudgedRow *nearest = NULL;
     size_t passed = 0;
     ScopedText added = {0};
-    for (size_t i = 0; i < device->row_count; i++) {
-        const JudgedRow *row = &device->rows[i];
+    FOR_EACH (row, device->rows, device->row_count) {
         if (matters(row, device->of_kernels))
             continue;
         if (row->verdict == VERDICT_NEW)
-            list_add(&added, ", ", "", row->id, "");
+            text_add_item(&added, row->id);
         else if (passed++ == 0 ||
                  (nearest && row->loss / row->threshold > nearest->loss / nearest->threshold))
             nearest = row;
@@ -129,11 +126,11 @@ static void add_rows(Report *report, const JudgedDevice *device, bool all_rows) 
 static void add_differences(Report *report, const Differences *differences) {
     report_section(report, "differences", "What else differs", EVERYWHERE);
     Table *table = report_table(report);
-    for (size_t i = 0; i < differences->count; i++) {
+    FOR_EACH (item, differences->items, differences->count) {
         table_row(table, NULL);
-        table_cell(table, "What", 0, "%s", differences->items[i].what);
-        table_cell(table, "Base", 0, "%s", differences->items[i].before);
-        table_cell(table, "New", 0, "%s", differences->items[i].after);
+        table_cell(table, "What", 0, "%s", item->what);
+        table_cell(table, "Base", 0, "%s", item->before);
+        table_cell(table, "New", 0, "%s", item->after);
     }
 }
 

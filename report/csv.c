@@ -67,15 +67,11 @@ static void add_row(Text *out, const Record *record, bool is_of_node, const char
 }
 
 static void add_record(Text *out, const Record *record, bool is_of_node) {
-    for (size_t i = 0; i < record->measurement_count; i++) {
-        const Measurement *measurement = &record->measurements[i];
+    FOR_EACH (measurement, record->measurements, record->measurement_count)
         add_row(out, record, is_of_node, measurement->id, measurement, record_point(record, measurement->id));
-    }
-    for (size_t i = 0; i < record->point_count; i++) {
-        const Point *point = &record->points[i];
+    FOR_EACH (point, record->points, record->point_count)
         if (!record_measurement(record, point->name) || record_point(record, point->name) != point)
             add_row(out, record, is_of_node, point->name, NULL, point);
-    }
 }
 
 void records_to_csv(Text *out, const Record *const *records, size_t count) {
@@ -95,12 +91,12 @@ void curve_to_csv(Text *out, const Plot *plot) {
         SCOPED char *name = name_of_record(plot, i);
         for (size_t j = 0; curve && j < curve->series_count; j++) {
             const CurveSeries *series = &curve->series[j];
-            for (size_t k = 0; k < series->sample_count; k++) {
+            FOR_EACH (sample, series->samples, series->sample_count) {
                 escape_csv(out, name);
                 csv_add_text(out, series->name);
-                csv_add_number(out, series->samples[k].x);
+                csv_add_number(out, sample->x);
                 csv_add_text(out, curve->x_unit);
-                csv_add_number(out, series->samples[k].y);
+                csv_add_number(out, sample->y);
                 csv_add_text(out, curve->y_unit);
                 text_add(out, "\n");
             }

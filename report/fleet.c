@@ -25,11 +25,9 @@ static const char *group_name(Report *report, const DeviceGroup *group) {
 static void add_shifts(Report *report, const DeviceGroup *group) {
     ScopedText rows = {0};
     size_t count = 0;
-    for (size_t i = 0; i < group->row_count; i++) {
-        const GroupRow *row = &group->rows[i];
+    FOR_EACH (row, group->rows, group->row_count)
         if (loss_of_change(row->shift, lower_is_better(row->unit)) > row->threshold && count++ < SHIFTS_MOST)
-            text_printf(&rows, "%s%s %s", rows.length ? ", " : "", row->id, signed_percent(row->shift).text);
-    }
+            list_printf(&rows, ", ", "%s %s", row->id, signed_percent(row->shift).text);
     if (count > SHIFTS_MOST)
         text_printf(&rows, " and %zu more", count - SHIFTS_MOST);
     if (count && group->device_count > 1)
@@ -107,16 +105,15 @@ static int by_host_and_device(const void *left, const void *right) {
 /* `symptoms` has room for `count`. Gives how many there are. */
 static size_t gather_symptoms(Symptom *symptoms, const Outlier *outliers, size_t count) {
     ScopedMap hosts = {0}, devices = {0}, places = {0};
-    for (size_t i = 0; i < count; i++) {
-        const JudgedDevice *device = outliers[i].device;
+    FOR_EACH (outlier, outliers, count) {
+        const JudgedDevice *device = outlier->device;
         SCOPED char *name = string_format("%s\n%s", run_host(device->run), device->identity);
         /* A check that is no measurement has no unit, and gets a line of its own. */
         SCOPED char *key =
-            string_format("%s\n%s", *outliers[i].unit ? symptom_name(&outliers[i]) : outliers[i].id, name);
+            string_format("%s\n%s", *outlier->unit ? symptom_name(outlier) : outlier->id, name);
         Symptom *symptom = &symptoms[rank_of(&places, key)];
         if (symptom->count++ == 0)
-            *symptom =
-                (Symptom){&outliers[i], 1, rank_of(&hosts, run_host(device->run)), rank_of(&devices, name)};
+            *symptom = (Symptom){outlier, 1, rank_of(&hosts, run_host(device->run)), rank_of(&devices, name)};
     }
     qsort(symptoms, places.count, sizeof *symptoms, by_host_and_device);
     return places.count;
@@ -197,7 +194,7 @@ static size_t add_gaps(Report *report, const Judgement *fleet, GapKind kind, con
     Listing listing = {0};
     size_t count = 0;
     report_add(report, BLOCK_HEADING, heading);
-    for (const Gap *gap = fleet->gaps; gap && gap < fleet->gaps + fleet->gap_count; gap++) {
+    FOR_EACH (gap, fleet->gaps, fleet->gap_count) {
         count += gap->kind == kind;
         if (gap->kind == kind) /* a reader's error names its file */
             list_line(report, &listing, STYLE_PLAIN, kind == GAP_UNREADABLE ? NULL : gap->subject,
@@ -221,9 +218,9 @@ static size_t add_gaps(Report *report, const Judgement *fleet, GapKind kind, con
 
 static void add_notes(Report *report, const Judgement *fleet) {
     Listing listing = {0};
-    for (size_t i = 0; i < fleet->device_count; i++)
-        for (size_t j = 0; j < fleet->devices[i].advice_count; j++)
-            list_line(report, &listing, STYLE_WARN, NULL, fleet->devices[i].advice[j], false);
+    FOR_EACH (device, fleet->devices, fleet->device_count)
+        for (size_t j = 0; j < device->advice_count; j++)
+            list_line(report, &listing, STYLE_WARN, NULL, device->advice[j], false);
     end_listing(report, &listing);
 }
 
@@ -233,8 +230,7 @@ static void add_spread(Report *report, const DeviceGroup *group, bool has_baseli
                              group->model->backend ? " · " : "",
                              group->model->backend ? group->model->backend : ""));
     Table *table = report_table(report);
-    for (size_t i = 0; i < group->row_count; i++) {
-        const GroupRow *row = &group->rows[i];
+    FOR_EACH (row, group->rows, group->row_count) {
         table_row(table, NULL);
         table_cell(table, "Measurement", COLUMN_NAME, "%s", row->id);
         table_number(table, has_baseline ? "Baseline" : "Centre", has_baseline ? COLUMN_OPTIONAL : 0,

@@ -20,10 +20,9 @@ static const char *describe_row(Arena *arena, const Judgement *judgement, const 
                : string_format("on %s in %s", judgement->has_baseline ? "the reference" : "a peer",
                                other->host.name ? other->host.name : "unknown");
     Text note = {0};
-    for (const Difference *item = row->differences.items;
-         item && item < row->differences.items + row->differences.count; item++)
-        text_printf(&note, "%s%s %s %s, %s %s", note.length ? SEPARATOR : "", item->what, item->after,
-                    is_own ? "now" : "here", item->before, there);
+    FOR_EACH (item, row->differences.items, row->differences.count)
+        list_printf(&note, SEPARATOR, "%s %s %s, %s %s", item->what, item->after, is_own ? "now" : "here",
+                    item->before, there);
     const bool is_told = row->trend.fit.dips.count || measurement_type(row->id).group == GROUP_PROGRAM;
     list_add(&note, SEPARATOR, "", is_told ? row->note : NULL, "");
     return arena_keep(arena, note.data);
@@ -55,10 +54,8 @@ static int worst_first(const void *left, const void *right) {
 Outlier *outliers_of(Arena *arena, const Judgement *judgement, bool faster, size_t *count) {
     Outlier *outliers = NULL;
     *count = 0;
-    for (const JudgedDevice *device = judgement->devices;
-         device < judgement->devices + judgement->device_count; device++) {
-        for (size_t i = 0; i < device->row_count; i++) {
-            const JudgedRow *row = &device->rows[i];
+    FOR_EACH (device, judgement->devices, judgement->device_count) {
+        FOR_EACH (row, device->rows, device->row_count) {
             if (row->verdict == (faster ? VERDICT_IMPROVED : VERDICT_REGRESSED))
                 *ARENA_APPEND(arena, outliers, *count) = (Outlier){
                     device,     row,         NULL,        row->id,    row->unit,
@@ -90,14 +87,14 @@ static const char *why_unjudged(const JudgedRow *row) {
 
 const char *device_gap_words(Arena *arena, const JudgedDevice *device) {
     ScopedText reasons = {0};
-    for (size_t i = 0; i < device->check_count; i++)
-        if (check_is_gap(&device->checks[i]))
-            list_add(&reasons, SEPARATOR, "", check_clause(arena, &device->checks[i]), "");
+    FOR_EACH (check, device->checks, device->check_count)
+        if (check_is_gap(check))
+            list_add(&reasons, SEPARATOR, "", check_clause(arena, check), "");
     for (size_t i = 0; i < device->row_count && reasons.length < LONGEST_LIST; i++) {
         const JudgedRow *row = &device->rows[i];
         const bool is_cut_off = !device->run->record->complete && isnan(row->after);
         if ((row->verdict == VERDICT_MISSING || row->verdict == VERDICT_INCONCLUSIVE) && !is_cut_off)
-            text_printf(&reasons, "%s%s (%s)", reasons.length ? SEPARATOR : "", row->id, why_unjudged(row));
+            list_printf(&reasons, SEPARATOR, "%s (%s)", row->id, why_unjudged(row));
     }
     return reasons.length ? arena_keep(arena, utf8_shorten(reasons.data, LONGEST_LIST)) : NULL;
 }

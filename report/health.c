@@ -47,7 +47,7 @@ static void add_remarks(Report *report, const JudgedDevice *device, CheckState s
             if (check < first)
                 break;
             if (ids.count++ < IDS_MAX || state == CHECK_NOT_MADE)
-                list_add(&ids.text, ", ", "", check->id, "");
+                text_add_item(&ids.text, check->id);
         }
         if (ids.count > IDS_MAX && state != CHECK_NOT_MADE)
             text_printf(&ids.text, " and %zu more", ids.count - IDS_MAX);
@@ -94,9 +94,8 @@ static void set_verdict(Report *report, const JudgedDevice *device, const char *
         text_printf(&detail, "; %zu more check%s failed", failed - 1, plural(failed - 1));
     if (device->health == CHECK_HEALTHY && counts[CHECK_NOT_MADE])
         text_printf(&detail, "; %zu not checked", counts[CHECK_NOT_MADE]);
-    for (size_t i = 0; i < device->check_count; i++)
-        list_add(&detail, SEPARATOR, "",
-                 device->checks[i].state == CHECK_ALLOWANCE ? device->checks[i].evidence : NULL, "");
+    FOR_EACH (check, device->checks, device->check_count)
+        list_add(&detail, SEPARATOR, "", check->state == CHECK_ALLOWANCE ? check->evidence : NULL, "");
     list_add(&detail, SEPARATOR, "", more, "");
     report->verdict = (Fact){.value = check_state_name(device->health),
                              .detail = report_keep(report, text_take(&detail)),

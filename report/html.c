@@ -122,11 +122,11 @@ static void add_table(Text *out, const Table *table) {
 
 static void add_facts(Text *out, const char *class, const Block *block) {
     text_printf(out, "<dl class=\"%s\">", class);
-    for (size_t i = 0; i < block->fact_count; i++) {
+    FOR_EACH (fact, block->facts, block->fact_count) {
         text_add(out, "<div>");
-        add_element(out, "dt", "", block->facts[i].name);
-        add_element(out, "dd", "value", block->facts[i].value);
-        add_element(out, "dd", "", block->facts[i].detail);
+        add_element(out, "dt", "", fact->name);
+        add_element(out, "dd", "value", fact->value);
+        add_element(out, "dd", "", fact->detail);
         text_add(out, "</div>\n");
     }
     text_add(out, "</dl>");
@@ -146,13 +146,13 @@ static void add_entry(Text *out, const Block *entry) {
     text_add(out, "</header>\n");
     add_facts(out, "", entry);
     text_add(out, "<ul>");
-    for (size_t i = 0; i < entry->finding_count; i++) {
+    FOR_EACH (finding, entry->findings, entry->finding_count) {
         text_add(out, "<li>");
-        add_tag(out, entry->findings[i].style, entry->findings[i].name);
+        add_tag(out, finding->style, finding->name);
         text_add(out, " ");
-        add_element(out, "span", "", entry->findings[i].value);
+        add_element(out, "span", "", finding->value);
         text_add(out, " ");
-        add_element(out, "span", "advice", entry->findings[i].detail);
+        add_element(out, "span", "advice", finding->detail);
         text_add(out, "</li>\n");
     }
     text_add(out, "</ul>");

@@ -115,8 +115,7 @@ static void put_device(json_t *document, Arena *arena, const Judgement *judgemen
     json_put_string(summary, "device_id", device->run->record->device.id);
     json_put_string(summary, "power_mode", device->run->record->device.power_mode);
     json_put_string(summary, "verdict", verdict_name(device->verdict));
-    for (size_t i = 0; i < device->row_count; i++) {
-        const JudgedRow *row = &device->rows[i];
+    FOR_EACH (row, device->rows, device->row_count) {
         json_t *item = add_item(document, "measurements", judgement, device);
         json_put_string(item, "id", row->id);
         json_put_string(item, "verdict", verdict_name(row->verdict));
@@ -126,19 +125,19 @@ static void put_device(json_t *document, Arena *arena, const Judgement *judgemen
         json_put_string(item, "note", row->note);
         (judgement->question == QUESTION_TREND ? put_trend_row : put_compared_row)(item, row);
     }
-    for (size_t i = 0; i < device->event_count; i++) {
+    FOR_EACH (event, device->events, device->event_count) {
         json_t *item = add_item(document, "events", judgement, device);
-        put_string_or_null(item, "created", device->history.runs[device->events[i].run]->record->created);
-        add_differences(item, "differences", &device->events[i].differences);
+        put_string_or_null(item, "created", device->history.runs[event->run]->record->created);
+        add_differences(item, "differences", &event->differences);
     }
-    for (size_t i = 0; i < device->check_count; i++) {
-        if (check_is_gap(&device->checks[i])) {
+    FOR_EACH (check, device->checks, device->check_count) {
+        if (check_is_gap(check)) {
             add_sentence(document, "advice",
-                         arena_format(arena, "%s%s", name, check_sentences(arena, &device->checks[i])));
+                         arena_format(arena, "%s%s", name, check_sentences(arena, check)));
         } else {
             json_t *item = add_item(document, "faults", judgement, device);
-            json_put_string(item, "id", device->checks[i].id);
-            json_put_string(item, "evidence", device->checks[i].evidence);
+            json_put_string(item, "id", check->id);
+            json_put_string(item, "evidence", check->evidence);
         }
     }
     for (size_t i = 0; i < device->advice_count; i++)
@@ -204,20 +203,20 @@ static void put_group(json_t *object, const DeviceGroup *group) {
     json_put_string(object, "power_mode", group->model->power_mode);
     json_put_number(object, "devices", (double)group->device_count);
     json_t *rows = list_of(object, "measurements"), *settings = list_of(object, "settings");
-    for (size_t i = 0; i < group->row_count; i++) {
+    FOR_EACH (row, group->rows, group->row_count) {
         json_t *item = append_object(rows);
-        json_put_string(item, "id", group->rows[i].id);
-        json_put_string(item, "unit", group->rows[i].unit);
-        json_put_number(item, "centre", group->rows[i].centre);
-        json_put_number(item, "scatter", group->rows[i].scatter);
-        json_put_number(item, "shift", group->rows[i].shift);
-        json_put_number(item, "threshold", group->rows[i].threshold);
+        json_put_string(item, "id", row->id);
+        json_put_string(item, "unit", row->unit);
+        json_put_number(item, "centre", row->centre);
+        json_put_number(item, "scatter", row->scatter);
+        json_put_number(item, "shift", row->shift);
+        json_put_number(item, "threshold", row->threshold);
     }
-    for (size_t i = 0; i < group->setting_count; i++) {
+    FOR_EACH (setting, group->settings, group->setting_count) {
         json_t *item = append_object(settings);
-        json_put_string(item, "what", group->settings[i].what);
-        json_put_string(item, "value", group->settings[i].value);
-        json_put_number(item, "devices", (double)group->settings[i].device_count);
+        json_put_string(item, "what", setting->what);
+        json_put_string(item, "value", setting->value);
+        json_put_number(item, "devices", (double)setting->device_count);
     }
 }
 
@@ -231,8 +230,7 @@ static void put_fleet(json_t *document, Arena *arena, const Judgement *judgement
         list_of(document, lists[i]);
     for (size_t i = 0; i < judgement->gap_count; i++)
         add_gap(document, &judgement->gaps[i]);
-    for (const JudgedDevice *device = judgement->devices;
-         device < judgement->devices + judgement->device_count; device++) {
+    FOR_EACH (device, judgement->devices, judgement->device_count) {
         const char *reason = device_gap_words(arena, device);
         if (reason)
             add_gap(document,
@@ -255,7 +253,7 @@ static json_t *health_to_json(const JudgedDevice *device) {
     json_put_string(document, "pci", record->device.pci);
     json_t *checks = list_of(document, "checks"), *unchecked = list_of(document, "not_checked");
     list_of(document, "allowed_for");
-    for (const RunCheck *check = device->checks; check < device->checks + device->check_count; check++) {
+    FOR_EACH (check, device->checks, device->check_count) {
         if (check->state == CHECK_ALLOWANCE) {
             add_sentence(document, "allowed_for", check->evidence);
             continue;

@@ -46,8 +46,7 @@ static void add_device(Junit *junit, Arena *arena, const Judgement *judgement, c
                         : judgement->device_count > 1 ? device_words(arena, judgement, device)
                                                       : device->run->record->device.name;
     const char *prefix = of_fleet ? arena_format(arena, "%s ", device->identity) : "";
-    for (size_t i = 0; i < device->row_count; i++) {
-        const JudgedRow *row = &device->rows[i];
+    FOR_EACH (row, device->rows, device->row_count) {
         ScopedText message = {0};
         text_printf(&message, "%s: %s -> %s", verdict_words(row).text, quantity(row->before, row->unit).text,
                     quantity(row->after, row->unit).text);
@@ -55,8 +54,7 @@ static void add_device(Junit *junit, Arena *arena, const Judgement *judgement, c
         (judgement->question == QUESTION_TREND ? explain_trend_row : explain_row)(&message, row);
         add_case(junit, group, arena_format(arena, "%s%s", prefix, row->id), row->verdict, message.data);
     }
-    for (const RunCheck *check = device->checks; check && check < device->checks + device->check_count;
-         check++)
+    FOR_EACH (check, device->checks, device->check_count)
         if (check->state >= CHECK_HEALTHY)
             add_case(junit, group, arena_format(arena, "%s%s", prefix, check->id),
                      check->state == CHECK_FAULTY ? VERDICT_REGRESSED
@@ -76,7 +74,7 @@ char *judgement_to_junit(const Judgement *judgement) {
     Junit junit = {0};
     for (size_t i = 0; i < judgement->device_count; i++)
         add_device(&junit, &arena, judgement, &judgement->devices[i]);
-    for (const Gap *gap = judgement->gaps; gap && gap < judgement->gaps + judgement->gap_count; gap++)
+    FOR_EACH (gap, judgement->gaps, judgement->gap_count)
         add_case(&junit, gap_kind_name(gap->kind), gap->subject,
                  gap->kind == GAP_MISSING ? VERDICT_MISSING : VERDICT_INCONCLUSIVE, gap->reason);
     return string_format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite "

@@ -28,7 +28,7 @@ void add_machine(Report *report, const Plot *plot, size_t index) {
     report_fact(report, "Memory", quantity_bytes(device->memory_bytes).text, NULL);
     add_number(report, "Memory clock", device->memory_clock_hz, "Hz");
     add_number(report, "Memory bus (bits)", device->memory_bus_bits, "");
-    for (const Cache *cache = record->caches; cache < record->caches + record->cache_count; cache++)
+    FOR_EACH (cache, record->caches, record->cache_count)
         if (roof_type_find(cache->level))
             report_fact(report, name_of_roof(cache->level), quantity_bytes(cache->bytes).text, NULL);
     add_switch(report, "Unified memory", device->unified_memory);
@@ -105,9 +105,9 @@ static void describe_counting(Text *text, const Record *record) {
 void add_method(Report *report, const Plot *plot, size_t index) {
     const Record *record = plot->records[index];
     size_t rounds = 0;
-    for (size_t i = 0; i < record->measurement_count; i++)
-        if (record->measurements[i].round_count > rounds)
-            rounds = record->measurements[i].round_count;
+    FOR_EACH (measurement, record->measurements, record->measurement_count)
+        if (measurement->round_count > rounds)
+            rounds = measurement->round_count;
     Text text = {0};
     if (rounds)
         describe_measuring(&text, record, rounds);

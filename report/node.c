@@ -88,14 +88,12 @@ static void add_paths(Report *report, const NodeRuns *node) {
             const Neighbour *link = neighbour_of_record(node->runs[i]->record, node->runs[j]->record);
             Text *pairs = link ? map_obtain_named(&paths, path_words(report, link), sizeof *pairs) : NULL;
             if (pairs)
-                text_printf(pairs, "%s%s and %s", pairs->length ? ", " : "", node->runs[i]->record->device.id,
-                            link->id);
+                list_printf(pairs, ", ", "%s and %s", node->runs[i]->record->device.id, link->id);
         }
     }
-    for (size_t i = 0; i < paths.count; i++) {
-        SCOPED char *pairs = text_take(paths.entries[i].value);
-        report_note(report, STYLE_PLAIN, "%s (%s).", paths.entries[i].name,
-                    paths.count == 1 ? "every pair" : pairs);
+    FOR_EACH (entry, paths.entries, paths.count) {
+        SCOPED char *pairs = text_take(entry->value);
+        report_note(report, STYLE_PLAIN, "%s (%s).", entry->name, paths.count == 1 ? "every pair" : pairs);
     }
 }
 
@@ -143,7 +141,7 @@ static void add_node(Report *report, const NodeRuns *node) {
     report_note(report, STYLE_DIM,
                 "Rates are sustained ones where there are any. A * marks what failed its check.");
     add_paths(report, node);
-    for (const Matrix *matrix = matrices; matrix < matrices + COUNT_OF(matrices); matrix++) {
+    FOR_EACH (matrix, matrices, COUNT_OF(matrices)) {
         const size_t heading = report->block_count;
         bool is_told = matrix == matrices;
         report_add(report, BLOCK_HEADING, matrix->title);

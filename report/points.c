@@ -88,9 +88,9 @@ static void add_counting_note(Report *report, const Record *record) {
                                           [COUNTED_BY_DECLARED] = "the user",
                                           [COUNTED_BY_MIXED] = "a mix of sources"};
     unsigned countings = 0, counters = 0;
-    for (size_t i = 0; i < record->point_count; i++) {
-        countings |= isnan(record->points[i].bytes[LEVEL_DRAM]) ? 0 : 1U << record->points[i].counted;
-        counters |= 1U << record->points[i].counted_by;
+    FOR_EACH (point, record->points, record->point_count) {
+        countings |= isnan(point->bytes[LEVEL_DRAM]) ? 0 : 1U << point->counted;
+        counters |= 1U << point->counted_by;
     }
     ScopedText kinds = {0}, from = {0};
     for (Counted counted = COUNTED_COMPULSORY; countings >> counted; counted++)
@@ -112,8 +112,7 @@ static void add_roof_notes(Report *report, const Record *record) {
     Roofline roofline = roofline_of(record);
     bool rescaled = false, named[ROOFS_MAX] = {false};
     ScopedText probes = {0}, bounds = {0};
-    for (size_t i = 0; i < record->point_count; i++) {
-        const Point *point = &record->points[i];
+    FOR_EACH (point, record->points, record->point_count) {
         const Roof *roof = roofline_find(&roofline, point->roof);
         const RoofType *missing = roof ? NULL : missing_roof(&roofline, point);
         rescaled = rescaled || (roof && roof_value_for(roof, point) != roof->value);
@@ -147,9 +146,9 @@ static size_t *choose_points(Report *report, const Plot *plot, size_t index, siz
         chosen[order[rank]] = true;
     Page page = page_wide();
     Scene scene = scene_new(&report->arena, plot, &page);
-    for (size_t i = 0; i < scene.dot_count; i++)
-        if (scene.dots[i].subject.record_index == index)
-            chosen[scene.dots[i].subject.point_index] = true;
+    FOR_EACH (dot, scene.dots, scene.dot_count)
+        if (dot->subject.record_index == index)
+            chosen[dot->subject.point_index] = true;
     *count = 0;
     for (size_t i = 0; i < record->point_count; i++)
         if (chosen[i])
@@ -206,7 +205,7 @@ static void add_line_figure(Table *table, const char *heading, double value, con
 }
 
 static void add_source(Table *table, const Point *point) {
-    for (const SourceLine *line = point->lines; line < point->lines + point->line_count; line++) {
+    FOR_EACH (line, point->lines, point->line_count) {
         const Evidence *e = &line->evidence;
         const double sectors = e->request_bytes / e->sector_use / 32 / line->requests;
         table_row(table, line->file);

@@ -43,7 +43,7 @@ static const Family families[] = {
 static void add_label(Text *labels, const char *name, const char *value) {
     if (!value)
         return;
-    text_printf(labels, "%s%s=\"", labels->length ? "," : "", name);
+    list_printf(labels, ",", "%s=\"", name);
     escape_prometheus(labels, value);
     text_add(labels, "\"");
 }
@@ -61,8 +61,7 @@ static void add_sample(Map *texts, const char *name, const char *help, const Tex
 
 static void add_family(Map *texts, const Family *family, const Record *record, const Text *device_labels) {
     ScopedText labels = {0};
-    for (size_t i = 0; i < record->measurement_count; i++) {
-        const Measurement *measurement = &record->measurements[i];
+    FOR_EACH (measurement, record->measurements, record->measurement_count) {
         const Neighbour *source = neighbour_of_row(record, measurement->id);
         if (family->unit && strcmp(family->unit, measurement->unit) != 0)
             continue;
@@ -92,8 +91,8 @@ static void add_counts(Map *texts, const Record *record, const Text *labels) {
         {"xids", "Kinds of Xid error during the run.",
          tests && (tests->xids_watched || tests->xid_count) ? (double)tests->xid_count : NAN},
     };
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        add_sample(texts, counts[i].name, counts[i].help, labels, counts[i].value);
+    FOR_EACH (count, counts, COUNT_OF(counts))
+        add_sample(texts, count->name, count->help, labels, count->value);
 }
 
 static double epoch_seconds(const char *timestamp) {
@@ -136,8 +135,8 @@ void health_to_prometheus(Text *out, const Judgement *judgement) {
     ScopedMap texts = {0};
     for (size_t i = 0; i < judgement->device_count; i++)
         add_device(&texts, &judgement->devices[i], i < judgement->absent_count);
-    for (size_t i = 0; i < texts.count; i++) {
-        text_add(out, text_string(texts.entries[i].value));
-        text_free(texts.entries[i].value);
+    FOR_EACH (entry, texts.entries, texts.count) {
+        text_add(out, text_string(entry->value));
+        text_free(entry->value);
     }
 }

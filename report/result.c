@@ -78,8 +78,7 @@ static void add_curve(Report *report, const Plot *plot, BlockKind kind, const ch
 static void add_curves(Report *report, const Plot *plot) {
     size_t shown = 0;
     for (size_t i = 0; i < plot->record_count; i++) {
-        for (size_t j = 0; j < plot->records[i]->curve_count; j++) {
-            const Curve *curve = &plot->records[i]->curves[j];
+        FOR_EACH (curve, plot->records[i]->curves, plot->records[i]->curve_count) {
             size_t first = 0;
             while (!record_curve(plot->records[first], curve->name))
                 first++;
@@ -93,8 +92,7 @@ static void add_soaks(Report *report, const Plot *plot) {
     Table *table = report_table(report);
     for (size_t i = 0; i < plot->record_count; i++) {
         const char *group = plot->record_count > 1 ? report_keep(report, name_of_record(plot, i)) : NULL;
-        for (size_t j = 0; j < plot->records[i]->soak_count; j++) {
-            const Soak *soak = &plot->records[i]->soaks[j];
+        FOR_EACH (soak, plot->records[i]->soaks, plot->records[i]->soak_count) {
             const char *unit = soak->unit ? soak->unit : "";
             table_row(table, group);
             table_cell(table, "Load", COLUMN_NAME, "%s", soak->id ? soak->id : "");

@@ -110,9 +110,9 @@ static void add_row(Table *table, Columns *columns, const View *view, const Side
 }
 
 static const char *fact_in(const Block *facts, const char *name) {
-    for (size_t i = 0; i < facts->fact_count; i++)
-        if (strcmp(facts->facts[i].name, name) == 0)
-            return facts->facts[i].value;
+    FOR_EACH (fact, facts->facts, facts->fact_count)
+        if (strcmp(fact->name, name) == 0)
+            return fact->value;
     return "";
 }
 
@@ -125,7 +125,7 @@ static void add_differing_facts(Report *report, const Columns *columns) {
     Table *table = report_table(report);
     for (size_t first = 0; first < plot->record_count; first++) {
         const Block *own = machines->blocks[first];
-        for (const Fact *fact = own->facts; fact < own->facts + own->fact_count; fact++) {
+        FOR_EACH (fact, own->facts, own->fact_count) {
             bool differs = false, told = is_one_of(fact->name, "Id|UUID|PCI address|Made");
             for (size_t i = 0; i < plot->record_count; i++) {
                 const char *value = fact_in(machines->blocks[i], fact->name);
@@ -154,7 +154,7 @@ void add_side_by_side(Report *report, const Plot *plot) {
     add_differing_facts(report, &columns);
     SideRows side = side_rows(&report->arena, plot, NULL);
     Table *table = report_table(report);
-    for (const View *view = views; view < views + COUNT_OF(views); view++) {
+    FOR_EACH (view, views, COUNT_OF(views)) {
         if (view->section) {
             report_add(report, BLOCK_HEADING, view->section);
             table = report_table(report);
@@ -175,13 +175,13 @@ void results_to_csv(Text *out, const Plot *plot) {
         csv_add_text(out, arena_keep(&arena, name_of_record(plot, i)));
     text_add(out, "\n");
     SideRows side = side_rows(&arena, plot, NULL);
-    for (const View *view = views; view < views + COUNT_OF(views); view++) {
-        for (size_t i = 0; i < side.count; i++) {
+    FOR_EACH (view, views, COUNT_OF(views)) {
+        FOR_EACH (row, side.rows, side.count) {
             double values[PLOT_RECORDS_MAX] = {0};
-            if (!values_in(view, plot, &side.rows[i], values))
+            if (!values_in(view, plot, row, values))
                 continue;
-            escape_csv(out, side.rows[i].id);
-            csv_add_text(out, unit_in(&arena, view, &side.rows[i]));
+            escape_csv(out, row->id);
+            csv_add_text(out, unit_in(&arena, view, row));
             for (size_t j = 0; j < plot->record_count; j++)
                 csv_add_number(out, values[j]);
             text_add(out, "\n");

@@ -155,7 +155,7 @@ void add_changes(Report *report, const Plot *plot, size_t index) {
 void add_best_case(Report *report, const Record *record) {
     const Point *best = NULL, *first = NULL;
     size_t cases = 0, wrong = 0, unchecked = 0;
-    for (const Point *point = record->points; point < record->points + record->point_count; point++) {
+    FOR_EACH (point, record->points, record->point_count) {
         cases += point->output != OUTPUT_UNKNOWN;
         wrong += point_is_wrong(point);
         unchecked += point->output == OUTPUT_UNCHECKED;

@@ -139,8 +139,8 @@ static void add_table(Text *out, Screen screen, const Table *table) {
 static void add_facts(Text *out, Screen screen, const Block *block) {
     bool in_entry = block->kind == BLOCK_ENTRY;
     ScopedText line = {0};
-    for (const Fact *fact = block->facts; fact < block->facts + block->fact_count; fact++) {
-        text_printf(&line, "%s%s: %s", line.length ? "; " : "", fact->name, fact->value);
+    FOR_EACH (fact, block->facts, block->fact_count) {
+        list_printf(&line, "; ", "%s: %s", fact->name, fact->value);
         list_add(&line, " ", "(", fact->detail, ")");
         if (!in_entry || fact + 1 == block->facts + block->fact_count) {
             add_line(out, screen, in_entry ? GAP : 0, in_entry ? STYLE_DIM : STYLE_PLAIN, line.data,
@@ -154,11 +154,11 @@ static void add_entry(Text *out, Screen screen, const Block *entry) {
     add_line(out, screen, 0, STYLE_BOLD, entry->text, screen.wraps ? screen.columns : TITLE_WIDTH_MOST);
     if (entry->fact_count)
         add_facts(out, screen, entry);
-    for (size_t i = 0; i < entry->finding_count; i++) {
+    FOR_EACH (finding, entry->findings, entry->finding_count) {
         ScopedText advice = {0};
-        list_add(&advice, "", "Next: ", entry->findings[i].detail, "");
-        add_line(out, screen, GAP, entry->findings[i].style, entry->findings[i].name, TITLE_WIDTH_MOST);
-        add_line(out, screen, 2 * GAP, STYLE_PLAIN, entry->findings[i].value, NOTE_WIDTH_MOST);
+        list_add(&advice, "", "Next: ", finding->detail, "");
+        add_line(out, screen, GAP, finding->style, finding->name, TITLE_WIDTH_MOST);
+        add_line(out, screen, 2 * GAP, STYLE_PLAIN, finding->value, NOTE_WIDTH_MOST);
         add_line(out, screen, 2 * GAP, STYLE_PLAIN, advice.data, NOTE_WIDTH_MOST);
     }
 }

@@ -23,8 +23,7 @@ static void add_notes(Text *text, const JudgedRow *row) {
     for (size_t i = 1; trend->fit.shape == TREND_STEP && i < trend->count; i++)
         steps += trend->points[i].level != trend->points[i - 1].level;
     if (steps > 1)
-        text_printf(text, "%s%zu steps from %s on", text->length ? SEPARATOR : "", steps,
-                    date_of(row, trend->fit.since).text);
+        list_printf(text, SEPARATOR, "%zu steps from %s on", steps, date_of(row, trend->fit.since).text);
     if (trend->fit.shape == TREND_STEP && trend->fit.reference_first > 0 && row->loss > 0)
         list_add(text, SEPARATOR, "", percent(row->loss).text, " behind its best level");
     list_add(text, SEPARATOR, "", row->note, "");
@@ -85,9 +84,9 @@ static void add_changed_rows(Report *report, const JudgedDevice *trend, size_t c
 /* Gives how many there are. */
 static size_t add_steady_rows(Report *report, const JudgedDevice *trend, size_t count, bool that_passed) {
     Table *table = report_table(report);
-    for (size_t i = 0; i < count; i++)
-        if (!has_changed(&trend->rows[i]) && (trend->rows[i].verdict > VERDICT_INCONCLUSIVE) == that_passed)
-            add_row(table, NULL, &trend->rows[i]);
+    FOR_EACH (row, trend->rows, count)
+        if (!has_changed(row) && (row->verdict > VERDICT_INCONCLUSIVE) == that_passed)
+            add_row(table, NULL, row);
     return table->row_count;
 }
 
@@ -106,8 +105,7 @@ static void add_events(Report *report, const JudgedDevice *trend) {
 
 static void add_row_figures(Report *report, const JudgedDevice *trend) {
     size_t count = 0;
-    for (size_t i = 0; i < trend->row_count; i++) {
-        const JudgedRow *row = &trend->rows[i];
+    FOR_EACH (row, trend->rows, trend->row_count)
         if ((has_changed(row) || row->verdict <= VERDICT_INCONCLUSIVE) && row->trend.count > 1 &&
             count++ < FIGURES_MOST)
             report_add(report, BLOCK_SMALL_FIGURE,
@@ -115,7 +113,6 @@ static void add_row_figures(Report *report, const JudgedDevice *trend) {
                                      has_changed(row) ? trend_shape_name(row->trend.fit.shape) : "course",
                                      (char *)report_keep(report, utf8_shorten(row->id, 50))))
                 ->plot = (Plot){.trend = trend, .trend_row = row};
-    }
     if (count > FIGURES_MOST)
         report_note(report, STYLE_DIM, "These are the worst %d of %zu; choose others with --only.",
                     FIGURES_MOST, count);

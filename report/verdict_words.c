@@ -35,8 +35,7 @@ bool are_modes_of_one(const Judgement *judgement) {
 const char *device_words(Arena *arena, const Judgement *judgement, const JudgedDevice *device) {
     const DeviceFacts *facts = &device->run->record->device;
     bool has_other_modes = false, has_other_hosts = false;
-    for (const JudgedDevice *other = judgement->devices; other < judgement->devices + judgement->device_count;
-         other++) {
+    FOR_EACH (other, judgement->devices, judgement->device_count) {
         has_other_modes =
             has_other_modes || strings_differ(other->run->record->device.power_mode, facts->power_mode);
         has_other_hosts =
@@ -71,7 +70,7 @@ const char *gap_sentence(Arena *arena, const Gap *gap) {
 static void add_counts(Text *list, const size_t counts[VERDICT_COUNT]) {
     for (Verdict each = 0; each < VERDICT_COUNT; each++)
         if (counts[each])
-            text_printf(list, "%s%zu %s", list->length ? ", " : "", counts[each],
+            list_printf(list, ", ", "%zu %s", counts[each],
                         each == VERDICT_UNCHANGED ? "passed" : verdict_name(each));
 }
 
@@ -102,8 +101,7 @@ Fact verdict_fact(Report *report, const Judgement *judgement, const JudgedDevice
                      device_words(&report->arena, judgement, judgement_worst_device(judgement)), "");
     }
     if (!device && judgement->gap_count)
-        text_printf(&list, "%s%s: %s", list.length ? SEPARATOR : "", judgement->gaps[0].subject,
-                    judgement->gaps[0].reason);
+        list_printf(&list, SEPARATOR, "%s: %s", judgement->gaps[0].subject, judgement->gaps[0].reason);
     return (Fact){.value =
                       verdict == VERDICT_UNCHANGED ? "no loss over the thresholds" : verdict_name(verdict),
                   .detail = report_keep(report, text_take(&list)),

@@ -9,8 +9,7 @@ static bool is_default(const DeviceInfo *info, const DeviceInfo *best) {
 
 static void print_as_json(const Inventory *inventory, const DeviceInfo *best) {
     json_t *devices = json_array(), *notes = json_array();
-    for (size_t i = 0; i < inventory->count; i++) {
-        const DeviceInfo *info = &inventory->devices[i];
+    FOR_EACH (info, inventory->devices, inventory->count) {
         DeviceFacts facts;
         fields_init(&device_layout, &facts);
         device_info_put(info, &facts);
@@ -20,10 +19,9 @@ static void print_as_json(const Inventory *inventory, const DeviceInfo *best) {
         json_put_string(device, "problem", info->problem[0] ? info->problem : NULL);
         json_array_append_new(devices, device);
     }
-    for (size_t i = 0; i < inventory->note_count; i++)
-        json_array_append_new(notes,
-                              json_pack("{s:s, s:o}", "backend", inventory->notes[i].backend->name, "reason",
-                                        json_from_string(inventory->notes[i].reason.message)));
+    FOR_EACH (note, inventory->notes, inventory->note_count)
+        json_array_append_new(notes, json_pack("{s:s, s:o}", "backend", note->backend->name, "reason",
+                                               json_from_string(note->reason.message)));
     json_auto_t *document = json_pack("{s:o, s:o}", "devices", devices, "notes", notes);
     print_json(document);
 }
@@ -31,8 +29,7 @@ static void print_as_json(const Inventory *inventory, const DeviceInfo *best) {
 static void print_as_table(const Inventory *inventory, const DeviceInfo *best) {
     Report *report = report_new(NULL);
     Table *table = report_table(report);
-    for (size_t i = 0; i < inventory->count; i++) {
-        const DeviceInfo *info = &inventory->devices[i];
+    FOR_EACH (info, inventory->devices, inventory->count) {
         const char *type = info->type == DEVICE_GPU ? "GPU" : info->type == DEVICE_CPU ? "CPU" : "other";
         const char *state = is_default(info, best) ? "default" : info->problem[0] ? "unusable" : "";
         table_row(table, NULL);
@@ -47,9 +44,8 @@ static void print_as_table(const Inventory *inventory, const DeviceInfo *best) {
         if (info->problem[0])
             report_note(report, STYLE_WARN, "%s: %s", info->id, info->problem);
     }
-    for (size_t i = 0; i < inventory->note_count; i++)
-        report_note(report, STYLE_DIM, "%s: %s", inventory->notes[i].backend->name,
-                    inventory->notes[i].reason.message);
+    FOR_EACH (note, inventory->notes, inventory->note_count)
+        report_note(report, STYLE_DIM, "%s: %s", note->backend->name, note->reason.message);
     print_report(report);
     report_free(report);
 }

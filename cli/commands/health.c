@@ -22,11 +22,9 @@ static ExitStatus conclude(const Measured *measured, const Args *args, void *con
 }
 
 static bool is_for_stored(const Args *args, Error *error) {
-    for (size_t i = 0; i < args->given_count; i++)
-        if (!id_matches("limit,json,junit,html,prometheus,baseline,gpus,only,threshold",
-                        args->given[i].option->name))
-            return FAIL(error, "--%s is for measuring; give either it or a RESULT",
-                        args->given[i].option->name);
+    FOR_EACH (given, args->given, args->given_count)
+        if (!id_matches("limit,json,junit,html,prometheus,baseline,gpus,only,threshold", given->option->name))
+            return FAIL(error, "--%s is for measuring; give either it or a RESULT", given->option->name);
     return true;
 }
 

@@ -136,7 +136,7 @@ static void print_filled(const char *cursor, Writer *write) {
     ScopedText parts = {0}, names = {0}, boards = {0};
     for (const Command *const *command = commands; *command; command++) {
         write(&parts, *command);
-        text_printf(&names, "%s%s", names.length ? " " : "", (*command)->name);
+        list_printf(&names, " ", "%s", (*command)->name);
     }
     record_list_boards(&boards, " ");
     const char *const marks[][2] = {

@@ -37,8 +37,7 @@ static bool plan_device(Arena *arena, Recheck *plan, const History *base, const 
     *plan = (Recheck){base, .wanted = record_keep(arena, union_of_runs(base))};
     ScopedMap names = {0};
     double rounds = 0;
-    for (size_t i = 0; i < plan->wanted->measurement_count; i++) {
-        const Measurement *each = &plan->wanted->measurements[i];
+    FOR_EACH (each, plan->wanted->measurements, plan->wanted->measurement_count) {
         map_intern(&names, each->id);
         plan->has_program = plan->has_program || (measurement_type(each->id).group == GROUP_PROGRAM &&
                                                   id_matches(criteria->only, each->id));
@@ -72,11 +71,11 @@ static bool is_suspect(const JudgedRow *row) {
 /* NULL if there are none. A soak needs its short rounds too, for their noise. */
 static char *list_suspects(const JudgedDevice *device) {
     Text ids = {0};
-    for (size_t i = 0; i < device->row_count; i++) {
-        if (!is_suspect(&device->rows[i]))
+    FOR_EACH (row, device->rows, device->row_count) {
+        if (!is_suspect(row))
             continue;
-        text_printf(&ids, "%s%s", ids.length ? "," : "", device->rows[i].id);
-        const MeasurementType type = measurement_type(device->rows[i].id);
+        list_printf(&ids, ",", "%s", row->id);
+        const MeasurementType type = measurement_type(row->id);
         if (type.form == FORM_SUSTAINED)
             text_printf(&ids, ",%s", type.base);
     }
@@ -130,7 +129,7 @@ static void check_device(Judgement *judgement, const Recheck *plan, ObservedRun 
     ObservedRun *second = adopt_run(
         judgement, suspects && first->record->complete ? measure(plan, suspects, context, &ignored) : NULL);
     const History with_second = second ? past_of(&judgement->arena, plan->base, second) : (History){0};
-    for (JudgedRow *row = device->rows; row && row < device->rows + device->row_count; row++) {
+    FOR_EACH (row, device->rows, device->row_count) {
         const Observation *again = has_value(row->now) ? run_find(second, row->now) : NULL;
         if (is_suspect(row) || (again && again->status == STATUS_FAILED))
             confirm_row(judgement, row, second ? &with_second : NULL);
@@ -151,7 +150,7 @@ Judgement *judge_check(const Recheck *plans, size_t count, const Criteria *crite
     SCOPED ObservedRun **firsts = allocate(count, sizeof(ObservedRun *));
     SCOPED size_t *places = allocate(count, sizeof *places);
     size_t measured = 0;
-    for (const Recheck *plan = plans; plan < plans + count; plan++) {
+    FOR_EACH (plan, plans, count) {
         firsts[measured] = adopt_run(judgement, measure(plan, NULL, context, error));
         if (firsts[measured])
             places[measured++] = (size_t)(plan - plans);

@@ -30,8 +30,7 @@ void finish_device_with_past(Judgement *judgement, JudgedDevice *device, const H
 bool check_globs_of_devices(Judgement *judgement, Error *error) {
     ScopedMap names = {0};
     bool of_kernels = false, has_rows = false;
-    for (const JudgedDevice *device = judgement->devices;
-         device < judgement->devices + judgement->device_count; device++) {
+    FOR_EACH (device, judgement->devices, judgement->device_count) {
         of_kernels = of_kernels || device->of_kernels;
         has_rows = has_rows || device->row_count || device->counts[VERDICT_UNCHANGED] ||
                    judgement->question == QUESTION_HEALTH;

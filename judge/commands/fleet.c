@@ -141,7 +141,7 @@ static bool was_tried(const Observation *row) {
 }
 
 static bool judge_rows_of(GroupWork *work, const ObservedRun *run, Map *done, Error *error) {
-    for (const Observation *row = run->rows; row < run->rows + run->row_count; row++) {
+    FOR_EACH (row, run->rows, run->row_count) {
         if (!row->is_chosen || row->status == STATUS_UNSUPPORTED || map_get(done, row->key))
             continue;
         if (work->group->row_count == MOST_ROWS || done->count == MOST_ROWS + MOST_LINK_ROWS)
@@ -184,9 +184,8 @@ static void note_rows(GroupWork *work, Text *ids, const char *remark) {
 /* A baseline inside the sweep's folder is either one node that serves as the standard, or an earlier sweep.
  * In the second case, its results would stand in for devices that were not measured again. */
 static bool is_earlier_sweep(const DeviceGroup *group) {
-    for (size_t i = 0; i < group->device_count; i++)
-        if (device_base(&group->devices[i]) &&
-            !is_same_file(device_base(&group->devices[i]), group->devices[i].run))
+    FOR_EACH (device, group->devices, group->device_count)
+        if (device_base(device) && !is_same_file(device_base(device), device->run))
             return true;
     return false;
 }
@@ -270,7 +269,7 @@ static int by_name(const void *left, const void *right) {
 /* Gives how many values the sweep has. */
 static size_t sort_by_kind(Map *kinds, const Results *sweep, const Results *baseline) {
     size_t value_count = 0;
-    for (const History *device = sweep->devices; device < sweep->devices + sweep->device_count; device++) {
+    FOR_EACH (device, sweep->devices, sweep->device_count) {
         ObservedRun *run = history_newest(device);
         Kind *kind = kind_of(kinds, run);
         kind->devices = arena_grow(&kinds->arena, kind->devices, kind->count, sizeof(History *));

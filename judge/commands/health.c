@@ -27,8 +27,7 @@ static ObservedRun *known_good_for(const Results *baseline, const ObservedRun *n
     const Record *record = now->record;
     ObservedRun *best = NULL;
     int best_rank = 0;
-    for (const History *device = baseline->devices; device < baseline->devices + baseline->device_count;
-         device++) {
+    FOR_EACH (device, baseline->devices, baseline->device_count) {
         for (size_t i = 0; i < device->count; i++) {
             const Record *other = device->runs[i]->record;
             const int rank = 4 * is_fit_to_trust(device->runs[i]) +
@@ -46,7 +45,7 @@ static ObservedRun *known_good_for(const Results *baseline, const ObservedRun *n
 
 /* A device is held against its own past as in `compare`, which is stricter than what holds between boards. */
 static void hold_against_own_past(Judgement *judgement, ObservedRun *run, History history) {
-    for (RunCheck *check = run->checks; check && check < run->checks + run->check_count; check++) {
+    FOR_EACH (check, run->checks, run->check_count) {
         const Observation *now = run_find_id(run, check->id);
         if (!has_value(now) || check->state == CHECK_NOT_MADE || check->state == CHECK_FAULTY ||
             !past_has_row(&history, now))
@@ -120,7 +119,7 @@ static void add_device(Judgement *judgement, const Subject *subject, const Resul
     ObservedRun *known_good = subject->known_good;
     const bool is_fit = run->known_good;
     JudgedDevice *device = judgement_add_device(judgement, history);
-    for (const RunCheck *check = run->checks; check < run->checks + run->check_count; check++) {
+    FOR_EACH (check, run->checks, run->check_count) {
         *ARENA_APPEND(arena, device->checks, device->check_count) = *check;
         device->counts[VERDICT_UNCHANGED] +=
             check->state == CHECK_HEALTHY &&
@@ -172,10 +171,10 @@ Judgement *judge_health(const Results *results, const Results *baseline, const C
         add_device(judgement, &subjects[i], baseline, results->is_folder ? results : NULL);
     const bool ok = check_globs_of_devices(judgement, error);
     /* Health's JSON has no list of gaps, so they are copied into each device's checks. */
-    for (size_t i = 0; i < judgement->gap_count; i++)
+    FOR_EACH (gap, judgement->gaps, judgement->gap_count)
         for (size_t j = judgement->absent_count; j < judgement->device_count; j++)
-            device_add_gap(judgement, &judgement->devices[j], judgement->gaps[i].subject,
-                           "Measure it, or leave it out of --only.", "%s", judgement->gaps[i].reason);
+            device_add_gap(judgement, &judgement->devices[j], gap->subject,
+                           "Measure it, or leave it out of --only.", "%s", gap->reason);
     judgement->gap_count = 0;
     return judgement_conclude(judgement, ok);
 }
@@ -195,7 +194,7 @@ char *health_roof_warning(const Record *record) {
     ScopedArena arena = {0};
     const ObservedRun *run = run_inspected_in_full(&arena, record, &(Criteria){0}, NULL, NULL);
     const RunCheck *first = NULL;
-    for (const RunCheck *check = run->checks; check && check < run->checks + run->check_count; check++)
+    FOR_EACH (check, run->checks, run->check_count)
         if (check->spoils_roofs && (!first || strings_equal(check->id, "sharing")))
             first = check;
     return first ? string_format("do not trust these roofs (%s: %s)", first->id, first->evidence) : NULL;

@@ -94,9 +94,9 @@ bool hosts_find_missing(Judgement *judgement, const char *list, const Results *s
     count_by_host(&present, sweep);
     count_by_host(&before, baseline);
     const bool ok = read_expected(&expected, list, sweep->source, error);
-    for (size_t i = 0; i < expected.count; i++)
-        if (!devices_on(&present, expected.entries[i].name))
-            judgement_add_gap(judgement, GAP_MISSING, expected.entries[i].name, "it has no result");
+    FOR_EACH (entry, expected.entries, expected.count)
+        if (!devices_on(&present, entry->name))
+            judgement_add_gap(judgement, GAP_MISSING, entry->name, "it has no result");
     find_missing_since(judgement, baseline, &before, &present, expected.count > 0);
     find_missing_among_like(judgement, sweep, &before);
     return ok;

@@ -71,7 +71,7 @@ static History runs_in_mode(Arena *arena, const History *all, const char *mode) 
 static void add_gap_if_left(Judgement *judgement, const History *left, const History *latest) {
     const ObservedRun *last = history_newest(left), *first = latest->runs[0];
     bool is_slower = false;
-    for (const Observation *row = first->rows; row < first->rows + first->row_count; row++) {
+    FOR_EACH (row, first->rows, first->row_count) {
         const Observation *before = run_find(last, row);
         is_slower = is_slower || (row->is_chosen && are_comparable(before, row) &&
                                   loss_of_change(row->estimate.value / before->estimate.value - 1,
@@ -124,11 +124,9 @@ static bool went_on_after(const History *other, const ObservedRun *last) {
 
 /* A GPU that fell off the bus leaves no run to judge. */
 static void add_gaps_for_stopped(Judgement *judgement, const Results *results) {
-    for (const History *device = results->devices; device < results->devices + results->device_count;
-         device++) {
+    FOR_EACH (device, results->devices, results->device_count) {
         const ObservedRun *last = history_newest(device);
-        for (const History *other = results->devices; other < results->devices + results->device_count;
-             other++) {
+        FOR_EACH (other, results->devices, results->device_count) {
             if (other == device || !went_on_after(other, last))
                 continue;
             judgement_add_gap(judgement, GAP_MISSING,

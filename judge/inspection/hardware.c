@@ -46,9 +46,9 @@ static void inspect_results(const Inspection *inspection) {
                     by_host, by_host == 1 ? "" : "s");
 
     double launches = 0, seconds = 0;
-    for (size_t i = 0; i < record->soak_count; i++)
-        if (record->soaks[i].checked_launches > 0)
-            launches += record->soaks[i].checked_launches, seconds += record->soaks[i].seconds;
+    FOR_EACH (soak, record->soaks, record->soak_count)
+        if (soak->checked_launches > 0)
+            launches += soak->checked_launches, seconds += soak->seconds;
     if (launches > 0)
         check_pass(inspection, "load", "%.0f launches were checked one by one, during %s of full load",
                    launches, quantity(seconds, "s").text);
@@ -175,7 +175,7 @@ static void inspect_error_counts(const Inspection *inspection) {
 static bool inspect_slowdowns(const Inspection *inspection, const Soak *soak) {
     size_t slowed = 0;
     double slowest = INFINITY;
-    for (const SoakPoint *at = soak->samples; at && at < soak->samples + soak->sample_count; at++) {
+    FOR_EACH (at, soak->samples, soak->sample_count) {
         if (at->value < SLOW_SAMPLE_SHARE * soak->sustained &&
             is_slowed_by_heat(inspection->device, at->throttle, at->temperature_c)) {
             slowed++;
@@ -201,10 +201,8 @@ static void inspect_throttling(const Inspection *inspection) {
             return;
     size_t flagged = 0;
     const double hottest_c = record_hottest_c(record);
-    for (size_t i = 0; i < record->measurement_count; i++) {
-        const Measurement *row = &record->measurements[i];
+    FOR_EACH (row, record->measurements, record->measurement_count)
         flagged += is_slowed_by_heat(inspection->device, row->throttle, row->temperature_c);
-    }
     if (!inspection->is_full || (!flagged && inspection->device->throttle_known != SWITCH_ON)) {
         check_leave(inspection, "throttling", "the device does not tell why it slows");
         return;

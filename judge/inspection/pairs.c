@@ -34,7 +34,7 @@ typedef struct {
 } Pairs;
 
 static void list_rows(Pairs *pairs, const Inspection *taker) {
-    for (Observation *row = taker->run->rows; row < taker->run->rows + taker->run->row_count; row++) {
+    FOR_EACH (row, taker->run->rows, taker->run->row_count) {
         const Neighbour *link = row->is_chosen ? neighbour_of_row(taker->record, row->id) : NULL;
         if (!link)
             continue;
@@ -81,7 +81,7 @@ static bool are_like(const PairRow *a, const PairRow *b) {
 static const PairRow *best_like(const Pairs *pairs, const PairRow *pair) {
     const bool of_time = lower_is_better(pair->row->unit);
     const PairRow *best = pair;
-    for (const PairRow *other = pairs->rows; other < pairs->rows + pairs->count; other++)
+    FOR_EACH (other, pairs->rows, pairs->count)
         if (loss_of_change(other->row->estimate.value - best->row->estimate.value, of_time) < 0 &&
             are_like(pair, other))
             best = other;
@@ -169,7 +169,7 @@ static void hold_against_wires(const Pairs *pairs, const PairRow *pair) {
 /* How many others a device has a bad link with, either way. */
 static size_t bad_partners(const Pairs *pairs, const Inspection *device) {
     ScopedMap partners = {0};
-    for (const PairRow *pair = pairs->rows; pair < pairs->rows + pairs->count; pair++)
+    FOR_EACH (pair, pairs->rows, pairs->count)
         if (pair->row->is_behind && (pair->taker == device || pair->giver == device))
             map_intern(&partners, pair->taker == device ? pair->link->id : pair->taker->device->id);
     return partners.count;
@@ -186,7 +186,7 @@ static void excuse(RunCheck *check, const Inspection *inspection, const Inspecti
 static void take_blame(const Pairs *pairs, const Inspection *culprit, const size_t *partners) {
     const size_t own = partners[culprit - pairs->devices];
     RunCheck worst = {0};
-    for (const PairRow *pair = pairs->rows; pair < pairs->rows + pairs->count; pair++) {
+    FOR_EACH (pair, pairs->rows, pairs->count) {
         const Inspection *other = pair->taker == culprit   ? pair->giver
                                   : pair->giver == culprit ? pair->taker
                                                            : NULL;
@@ -214,7 +214,7 @@ static void take_blame(const Pairs *pairs, const Inspection *culprit, const size
 
 static void sum_up(const Pairs *pairs, const Inspection *device) {
     size_t verified = 0, compared = 0;
-    for (const PairRow *pair = pairs->rows; pair < pairs->rows + pairs->count; pair++) {
+    FOR_EACH (pair, pairs->rows, pairs->count) {
         bool has_like = false;
         if (pair->taker != device || !has_value(pair->row) || pair->row->is_behind)
             continue;
@@ -238,8 +238,7 @@ void inspect_pairs(const Inspection *devices, size_t count) {
     Pairs pairs = {.devices = devices, .device_count = count};
     for (size_t i = 0; i < count; i++)
         list_rows(&pairs, &devices[i]);
-    for (size_t i = 0; i < pairs.count; i++) {
-        const PairRow *pair = &pairs.rows[i];
+    FOR_EACH (pair, pairs.rows, pairs.count) {
         RunCheck *check = check_of(pair->taker->run, pair->row->id);
         /* A known-good node vouches for how its slots are wired. NVLinks need no one to. */
         if (has_rate_of_link(pair) && (!check || (check->state == CHECK_HEALTHY && is_by_nvlink(pair->link))))

@@ -25,7 +25,7 @@ static void inspect_spread(const Inspection *inspection) {
     const Observation *widest = NULL;
     double widest_spread = 0;
     size_t too_wide = 0, strays = 0;
-    for (const Observation *row = run->rows; row < run->rows + run->row_count; row++) {
+    FOR_EACH (row, run->rows, run->row_count) {
         /* All its rounds together span at least as much, which spares a fleet most of the work. */
         const double whole_range = expm1(row->estimate.high - row->estimate.low);
         if (!has_value(row) || !row->is_chosen || (!inspection->is_full && whole_range <= usual) ||
@@ -72,7 +72,7 @@ static size_t slowest_round(const Measurement *row) {
 static void inspect_strays(const Inspection *inspection) {
     const ObservedRun *run = inspection->run;
     size_t rows = 0, strays = 0, in_other_rounds = 0, first_round = 0;
-    for (const Observation *row = run->rows; row < run->rows + run->row_count; row++) {
+    FOR_EACH (row, run->rows, run->row_count) {
         rows += has_value(row) && row->is_chosen;
         if (!row->is_chosen || !row->estimate.strays || is_of_program(row) ||
             !has_slow_stray(&row->estimate, lower_is_better(row->unit),

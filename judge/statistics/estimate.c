@@ -72,13 +72,13 @@ static Estimate typical_run(const Estimate *runs, size_t count) {
     SCOPED double *variances = allocate(count, sizeof *variances);
     Estimate typical = {.rounds = INFINITY, .freedom = EXPECTED_FREEDOM};
     size_t known = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (isnan(runs[i].round_variance))
+    FOR_EACH (run, runs, count) {
+        if (isnan(run->round_variance))
             continue;
-        variances[known++] = runs[i].round_variance;
-        typical.rounds = fmin(typical.rounds, runs[i].rounds);
-        typical.freedom = runs[i].freedom < typical.freedom ? runs[i].freedom : typical.freedom;
-        typical.high = fmax(typical.high, runs[i].high - runs[i].low);
+        variances[known++] = run->round_variance;
+        typical.rounds = fmin(typical.rounds, run->rounds);
+        typical.freedom = run->freedom < typical.freedom ? run->freedom : typical.freedom;
+        typical.high = fmax(typical.high, run->high - run->low);
     }
     typical.round_variance = stats_median(variances, known);
     return known ? typical : (Estimate){.rounds = 1};

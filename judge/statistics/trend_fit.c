@@ -60,11 +60,11 @@ static double misfit_of(Sums sums) {
 static void pool_round_noise(Data *data, const RunSeries *series) {
     SCOPED double *variances = allocate(series->count, sizeof *variances);
     size_t known = 0, kept = 0;
-    for (size_t i = 0; i < series->count; i++) {
-        if (isnan(series->runs[i].round_variance))
+    FOR_EACH (run, series->runs, series->count) {
+        if (isnan(run->round_variance))
             continue;
-        variances[known++] = estimate_variance(&series->runs[i]);
-        data->round_freedom += series->runs[i].freedom;
+        variances[known++] = estimate_variance(run);
+        data->round_freedom += run->freedom;
     }
     const double most = 6 * stats_median(variances, known);
     for (size_t i = 0; i < known; i++)

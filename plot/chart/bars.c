@@ -104,10 +104,10 @@ Figure *chart_bars(const Plot *plot, Page page) {
     Bars bars = {plot, figure, page.narrow ? FONT_SMALL : FONT_LABEL, .left = layout_text_left(figure)};
     double names = 0, captions = 0;
     bool has_unlike = false;
-    for (size_t i = 0; i < side.count; i++) {
-        names = fmax(names, font_width(side.rows[i].id, bars.font, page.cells));
+    FOR_EACH (row, side.rows, side.count) {
+        names = fmax(names, font_width(row->id, bars.font, page.cells));
         for (size_t j = 0; j < plot->record_count; j++) {
-            const char *caption = caption_of(&bars, &side.rows[i], j);
+            const char *caption = caption_of(&bars, row, j);
             captions = fmax(captions, font_width(caption, bars.font, page.cells));
             has_unlike = has_unlike || strstr(caption, UNLIKE_MARK);
         }

@@ -26,8 +26,7 @@ static bool find_curve(const Record *record, const char *wanted, Text *list) {
 }
 
 static bool find_row(const Record *record, const char *wanted, Text *list) {
-    for (const Measurement *row = record->measurements;
-         row < record->measurements + record->measurement_count; row++) {
+    FOR_EACH (row, record->measurements, record->measurement_count) {
         if (row->status != STATUS_OK)
             continue;
         if (globs_choose(wanted, row->id))
@@ -40,16 +39,15 @@ static bool find_row(const Record *record, const char *wanted, Text *list) {
 static bool find_roof(const Record *record, const char *wanted, Text *list) {
     Roofline roofs = roofline_of(record);
     bool found = false;
-    for (size_t i = 0; i < roofs.count; i++) {
-        list_name(list, roofs.roofs[i].type->name);
-        found = found || globs_choose(wanted, roofs.roofs[i].type->name);
+    FOR_EACH (roof, roofs.roofs, roofs.count) {
+        list_name(list, roof->type->name);
+        found = found || globs_choose(wanted, roof->type->name);
     }
     return found;
 }
 
 static bool find_point(const Record *record, const char *wanted, Text *list) {
-    for (size_t i = 0; i < record->point_count; i++) {
-        const Point *point = &record->points[i];
+    FOR_EACH (point, record->points, record->point_count) {
         if (globs_choose_point(wanted, point))
             return true;
         SCOPED char *name = name_of_kernel(point->series ? point->series : point->name);

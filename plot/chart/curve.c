@@ -29,7 +29,7 @@ static Roof compute_roof_of(const Record *record, const Curve *curve) {
     const Roofline roofs = roofline_of(record);
     const RoofType *named = curve->series_count ? roof_type_find(curve->series[0].name) : NULL;
     Roof best = {0};
-    for (const Roof *roof = roofs.roofs; roof < roofs.roofs + roofs.count; roof++)
+    FOR_EACH (roof, roofs.roofs, roofs.count)
         if (roof->type->kind == ROOF_COMPUTE && roof->value > best.value &&
             (named ? roof->type == named : (roof->type->flags & ROOF_HEADLINE) != 0))
             best = *roof;
@@ -42,9 +42,9 @@ static double x_scale(const Curve *curve) {
 }
 
 double latency_clock_hz(const Record *record) {
-    for (size_t i = 0; i < record->measurement_count; i++)
-        if (record->measurements[i].cycles > 0)
-            return record->measurements[i].cycles / record->measurements[i].value;
+    FOR_EACH (measurement, record->measurements, record->measurement_count)
+        if (measurement->cycles > 0)
+            return measurement->cycles / measurement->value;
     return NAN;
 }
 
@@ -73,8 +73,7 @@ static bool is_merged(const Record *record, const Curve *curve, CurveSample samp
 static size_t gather(Traces *traces, const Plot *plot, size_t record_index, const Curve *curve) {
     size_t merged = 0;
     double y_scale = plot->cycles ? latency_clock_hz(plot->records[record_index]) : 1;
-    for (size_t i = 0; i < curve->series_count; i++) {
-        const CurveSeries *series = &curve->series[i];
+    FOR_EACH (series, curve->series, curve->series_count) {
         Trace *trace = traces_add(traces, plot, record_index, curve->series_count > 1 ? series->name : NULL);
         for (size_t j = 0; trace && j < series->sample_count; j++) {
             bool left_out = is_merged(plot->records[record_index], curve, series->samples[j]);
@@ -125,10 +124,10 @@ static Axis fit_y(const Plot *plot, const Curve *curve, Span span, double height
 /* The values of the samples that lie along the axis; of all, if none does. */
 static Span values_along(const Traces *traces, const Axis *x) {
     Span span = span_empty();
-    for (const Trace *trace = traces->traces; trace < traces->traces + traces->count; trace++)
-        for (size_t i = 0; i < trace->sample_count; i++)
-            if (trace->samples[i].x >= x->low && trace->samples[i].x <= x->high)
-                span_add(&span, trace->samples[i].y);
+    FOR_EACH (trace, traces->traces, traces->count)
+        FOR_EACH (sample, trace->samples, trace->sample_count)
+            if (sample->x >= x->low && sample->x <= x->high)
+                span_add(&span, sample->y);
     return span_is_empty(span) ? traces_span(traces, true) : span;
 }
 

@@ -99,7 +99,7 @@ static void add_part(Text *text, const char *prefix, const char *part, size_t co
     if (!part || !*part)
         return;
     SCOPED char *shortened = utf8_shorten(part, columns);
-    text_printf(text, "%s%s%s", text->length ? SEPARATOR : "", prefix, shortened);
+    list_printf(text, SEPARATOR, "%s%s", prefix, shortened);
 }
 
 /* PoCL puts its own words before a CPU's name: "pthread-haswell-AMD EPYC". */
@@ -167,7 +167,7 @@ char *name_of_record(const Plot *plot, size_t index) {
             add_part(&name, trait == TRAIT_DRIVER ? "driver " : "", trait_of(record, trait), DEVICE_COLUMNS);
     }
     if (alike || !name.length)
-        text_printf(&name, "%srecord %zu", name.length ? SEPARATOR : "", index + 1);
+        list_printf(&name, SEPARATOR, "record %zu", index + 1);
     return text_take(&name);
 }
 

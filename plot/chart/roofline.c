@@ -17,17 +17,17 @@ static void make_room_for_labels(Span *span, const Scene *scene, const Key *key,
 
 static Span intensity_span(const Scene *scene, const Key *key, const Page *page) {
     Span span = span_empty();
-    for (size_t i = 0; i < scene->dot_count; i++) {
-        span_add(&span, scene->dots[i].intensity / 2.2);
-        span_add(&span, scene->dots[i].intensity * 3);
+    FOR_EACH (dot, scene->dots, scene->dot_count) {
+        span_add(&span, dot->intensity / 2.2);
+        span_add(&span, dot->intensity * 3);
         for (Level level = LEVEL_DRAM; level < LEVEL_COUNT; level++) {
-            span_add(&span, scene->dots[i].intensities[level] / 2.2);
-            span_add(&span, scene->dots[i].intensities[level] * 2.2);
+            span_add(&span, dot->intensities[level] / 2.2);
+            span_add(&span, dot->intensities[level] * 2.2);
         }
     }
-    for (size_t i = 0; i < scene->plot->record_count; i++) {
-        Span memory = roofs_span(&scene->roofs[i], ROOF_MEMORY);
-        Span compute = roofs_span(&scene->roofs[i], ROOF_COMPUTE);
+    FOR_EACH (roofs, scene->roofs, scene->plot->record_count) {
+        Span memory = roofs_span(roofs, ROOF_MEMORY);
+        Span compute = roofs_span(roofs, ROOF_COMPUTE);
         if (span_is_empty(memory) || span_is_empty(compute))
             continue;
         span_add(&span, fmin(compute.low / memory.high / 8, compute.low / memory.low / 40));
@@ -42,12 +42,12 @@ static Span intensity_span(const Scene *scene, const Key *key, const Page *page)
 
 static Span rate_span(const Scene *scene, Span intensities, const Page *page) {
     Span span = span_empty();
-    for (size_t i = 0; i < scene->dot_count; i++)
-        if (!dot_in_strip(&scene->dots[i]))
-            span_add(&span, scene->dots[i].rate);
-    for (size_t i = 0; i < scene->plot->record_count; i++) {
-        Span memory = roofs_span(&scene->roofs[i], ROOF_MEMORY);
-        Span compute = roofs_span(&scene->roofs[i], ROOF_COMPUTE);
+    FOR_EACH (dot, scene->dots, scene->dot_count)
+        if (!dot_in_strip(dot))
+            span_add(&span, dot->rate);
+    FOR_EACH (roofs, scene->roofs, scene->plot->record_count) {
+        Span memory = roofs_span(roofs, ROOF_MEMORY);
+        Span compute = roofs_span(roofs, ROOF_COMPUTE);
         if (!span_is_empty(memory))
             span_add(&span, memory.low * intensities.low * 1.2);
         if (!span_is_empty(compute)) {
@@ -66,9 +66,9 @@ static Span rate_span(const Scene *scene, Span intensities, const Page *page) {
 }
 
 static bool has_limits(const Scene *scene) {
-    for (size_t i = 0; i < scene->plot->record_count; i++)
-        for (size_t j = 0; j < scene->roofs[i].count; j++)
-            if (scene->roofs[i].roofs[j].source->limit > 0)
+    FOR_EACH (roofs, scene->roofs, scene->plot->record_count)
+        for (size_t j = 0; j < roofs->count; j++)
+            if (roofs->roofs[j].source->limit > 0)
                 return true;
     return false;
 }
@@ -142,8 +142,8 @@ static const char *counting_of(const Scene *scene) {
 
 static size_t count_left_out(const Figure *figure) {
     size_t count = 0;
-    for (size_t i = 0; i < figure->label_count; i++)
-        count += !figure->labels[i].placed && !figure->labels[i].optional;
+    FOR_EACH (label, figure->labels, figure->label_count)
+        count += !label->placed && !label->optional;
     return count;
 }
 
@@ -163,15 +163,14 @@ static void note_missing_roof(const Scene *scene, Text *note) {
 static void add_notes(const Scene *scene, const Key *key, Figure *figure) {
     bool ladders = false, profiles = false, references = false, wrong = false, sized = false,
          inner_levels = false, uncertain = false;
-    for (size_t i = 0; i < scene->dot_count; i++) {
-        sized = sized || scene->dots[i].scale != 1;
-        inner_levels = inner_levels || !isnan(fmin(scene->dots[i].intensities[LEVEL_L2],
-                                                   scene->dots[i].intensities[LEVEL_L1]));
-        wrong = wrong || point_is_wrong(scene->dots[i].subject.point);
-        uncertain = uncertain || point_is_uncertain(scene->dots[i].subject.point);
-        references = references || scene->dots[i].reference;
-        profiles = profiles || scene->dots[i].replaced;
-        ladders = ladders || (scene->dots[i].superseded && !scene->dots[i].replaced);
+    FOR_EACH (dot, scene->dots, scene->dot_count) {
+        sized = sized || dot->scale != 1;
+        inner_levels = inner_levels || !isnan(fmin(dot->intensities[LEVEL_L2], dot->intensities[LEVEL_L1]));
+        wrong = wrong || point_is_wrong(dot->subject.point);
+        uncertain = uncertain || point_is_uncertain(dot->subject.point);
+        references = references || dot->reference;
+        profiles = profiles || dot->replaced;
+        ladders = ladders || (dot->superseded && !dot->replaced);
     }
     ScopedText note = {0};
     /* A paper's caption explains the figure; what was left out is said on every page. */
@@ -228,8 +227,7 @@ static void add_notes(const Scene *scene, const Key *key, Figure *figure) {
 static bool is_crowded(const Figure *figure) {
     double leaders = 0;
     size_t names = 0;
-    for (size_t i = 0; i < figure->label_count; i++) {
-        const Label *label = &figure->labels[i];
+    FOR_EACH (label, figure->labels, figure->label_count) {
         if (!label->subject.point || label->optional)
             continue;
         if (!label->placed)

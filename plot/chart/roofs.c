@@ -22,9 +22,9 @@ typedef struct {
 
 Span roofs_span(const Roofline *roofs, RoofKind kind) {
     Span span = span_empty();
-    for (size_t i = 0; i < roofs->count; i++)
-        if (roofs->roofs[i].type->kind == kind)
-            span_add(&span, roofs->roofs[i].value);
+    FOR_EACH (roof, roofs->roofs, roofs->count)
+        if (roof->type->kind == kind)
+            span_add(&span, roof->value);
     return span;
 }
 
@@ -123,9 +123,9 @@ static double sustained_value(const Drawing *drawing, const Roof *roof) {
         return NAN;
     double burst = roof->value;
     const Record *record = plot->records[0];
-    for (size_t i = 0; i < record->soak_count; i++)
-        if (fabs(record->soaks[i].sustained / roof->sustained - 1) < 1e-6)
-            burst = record->soaks[i].burst;
+    FOR_EACH (soak, record->soaks, record->soak_count)
+        if (fabs(soak->sustained / roof->sustained - 1) < 1e-6)
+            burst = soak->burst;
     return roof->sustained < burst * SUSTAINED_SHOWN_BELOW ? roof->sustained : NAN;
 }
 
@@ -307,10 +307,9 @@ static void shade(const Drawing *drawing, double bandwidth, double peak, Colour 
 }
 
 static bool all_share_roofs(const Scene *scene) {
-    for (size_t i = 0; i < scene->plot->record_count; i++)
-        for (size_t j = 0; j < scene->roofs[i].count; j++)
-            if (count_copies(scene, scene->plot->record_count, &scene->roofs[i].roofs[j]) !=
-                scene->plot->record_count)
+    FOR_EACH (roofs, scene->roofs, scene->plot->record_count)
+        for (size_t j = 0; j < roofs->count; j++)
+            if (count_copies(scene, scene->plot->record_count, &roofs->roofs[j]) != scene->plot->record_count)
                 return false;
     return true;
 }
@@ -323,8 +322,7 @@ static void draw_record(const Drawing *drawing) {
             shade(drawing, bandwidth, roofs_span(roofs, ROOF_COMPUTE).high, COLOUR_FAINT);
         shade(drawing, bandwidth, drawing->compute ? drawing->compute->value : INFINITY, COLOUR_SHADE);
     }
-    for (size_t i = 0; i < roofs->count; i++) {
-        const Roof *roof = &roofs->roofs[i];
+    FOR_EACH (roof, roofs->roofs, roofs->count) {
         if (roof_is_repeated(drawing->scene, drawing->record_index, roof))
             continue;
         draw_roof(drawing, roof);

@@ -23,8 +23,7 @@ SideRows side_rows(Arena *arena, const Plot *plot, const char *globs) {
     SideRows found = {0}, sorted = {0};
     for (size_t i = 0; i < plot->record_count; i++) {
         const Record *record = plot->records[i];
-        for (const Measurement *own = record->measurements;
-             own < record->measurements + record->measurement_count; own++) {
+        FOR_EACH (own, record->measurements, record->measurement_count) {
             SideRow row = {.id = own->id, .unit = own->unit, .type = measurement_type(own->id)};
             if (has_outcome(own) && globs_choose(globs, own->id) && match_row(&row, plot, i))
                 *ARENA_APPEND(arena, found.rows, found.count) = row;

@@ -194,8 +194,7 @@ static void choose_roofs(Scene *scene, size_t record_index, const Page *page) {
     const Roofline *all = &scene->measured[record_index];
     Roofline *chosen = &scene->roofs[record_index];
     bool few = all->count * plot->record_count <= FEW_ROOFS;
-    for (size_t i = 0; i < all->count; i++) {
-        const Roof *roof = &all->roofs[i];
+    FOR_EACH (roof, all->roofs, all->count) {
         bool wanted = plot->roofs ? globs_choose(plot->roofs, roof->type->name)
                                   : few || is_default_roof(scene, record_index, roof->type->name, page);
         if (wanted && axis_can_hold(roof->value))
@@ -238,8 +237,7 @@ static bool share_style(const Scene *scene, const Point *one, const Point *other
 
 static DrawStyle style_within_record(Scene *scene, size_t index, size_t styles_used[2]) {
     const Point *point = scene->dots[index].subject.point;
-    for (size_t i = 0; i < index; i++) {
-        const Dot *earlier = &scene->dots[i];
+    FOR_EACH (earlier, scene->dots, index) {
         if (!share_style(scene, point, earlier->subject.point))
             continue;
         scene->dots[index].reference = point_is_reference_for(point, earlier->subject.point);

@@ -28,9 +28,9 @@ static Axis fit_axis(const Scene *scene, const Page *page) {
         span_add(&roofs, roof ? roof->value : NAN);
     }
     Span rates = span_empty();
-    for (size_t i = 0; i < scene->dot_count; i++)
-        if (dot_in_strip(&scene->dots[i]))
-            span_add(&rates, scene->dots[i].rate);
+    FOR_EACH (dot, scene->dots, scene->dot_count)
+        if (dot_in_strip(dot))
+            span_add(&rates, dot->rate);
     Span all = {fmin(roofs.low, rates.low), fmax(roofs.high, rates.high)};
     if (roofs.high > fmin(roofs.low, rates.high) * LINEAR_UP_TO)
         return axis_decades(all.low / pow(all.high / all.low, page->narrow ? 0.6 : 0.25), all.high * 1.5,

@@ -25,9 +25,9 @@ void trace_add(Traces *traces, Trace *trace, double x, double y) {
 
 Span traces_span(const Traces *traces, bool of_y) {
     Span span = span_empty();
-    for (const Trace *trace = traces->traces; trace < traces->traces + traces->count; trace++)
-        for (size_t i = 0; i < trace->sample_count; i++)
-            span_add(&span, of_y ? trace->samples[i].y : trace->samples[i].x);
+    FOR_EACH (trace, traces->traces, traces->count)
+        FOR_EACH (sample, trace->samples, trace->sample_count)
+            span_add(&span, of_y ? sample->y : sample->x);
     return span;
 }
 
@@ -38,7 +38,7 @@ static bool has_marks(const Trace *trace, const Page *page) {
 
 void traces_add_legend(const Traces *traces, Figure *figure) {
     Legend legend = {.figure = figure};
-    for (const Trace *trace = traces->traces; trace < traces->traces + traces->count; trace++)
+    FOR_EACH (trace, traces->traces, traces->count)
         if (*trace->name && trace->sample_count)
             legend_add(&legend, trace->style, has_marks(trace, &figure->page) ? SAMPLE_BOTH : SAMPLE_LINE,
                        trace->name);

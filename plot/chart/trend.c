@@ -30,8 +30,7 @@ static bool is_represented(const Choice *choice, const JudgedRow *row) {
 static Choice choose_rows(const Plot *plot) {
     Choice choice = {{plot->trend_row}, plot->trend_row != NULL, 0};
     for (int takes_steady = 0; takes_steady <= 1 && !choice.count; takes_steady++) {
-        for (size_t i = 0; i < plot->trend->row_count; i++) {
-            const JudgedRow *row = &plot->trend->rows[i];
+        FOR_EACH (row, plot->trend->rows, plot->trend->row_count) {
             if (row->trend.count < 2 || (row->trend.fit.shape == TREND_STEADY && !takes_steady))
                 continue;
             const bool is_lesser = choice.count && choice.rows[0]->verdict == VERDICT_REGRESSED &&
@@ -98,9 +97,9 @@ static Axis axis_of_speeds(const Choice *choice, double height) {
     Span span = {100 * (1 - threshold), 100 * (1 + threshold / 2)};
     for (size_t i = 0; i < choice->count; i++) {
         const JudgedRow *row = choice->rows[i];
-        for (size_t j = 0; j < row->trend.count; j++) {
-            span_add(&span, speed_percent(row, exp(row->trend.points[j].observation->estimate.mean)));
-            span_add(&span, speed_percent(row, row->trend.points[j].level));
+        FOR_EACH (point, row->trend.points, row->trend.count) {
+            span_add(&span, speed_percent(row, exp(point->observation->estimate.mean)));
+            span_add(&span, speed_percent(row, point->level));
         }
     }
     const double margin = (span.high - span.low) * 0.08;
@@ -190,8 +189,8 @@ Figure *chart_trend(const Plot *plot, Page page) {
     Figure *figure = figure_new(page, title);
     const char *mode = device->power_mode;
     size_t steady = 0;
-    for (size_t i = 0; i < trend->row_count; i++)
-        steady += trend->rows[i].trend.count > 1 && trend->rows[i].trend.fit.shape == TREND_STEADY;
+    FOR_EACH (row, trend->rows, trend->row_count)
+        steady += row->trend.count > 1 && row->trend.fit.shape == TREND_STEADY;
     SCOPED char *subtitle =
         string_format("Trend over %zu runs%s%s · %zu of %zu rows are steady", trend->history.count,
                       mode ? " in " : "", mode ? mode : "", steady, trend->row_count);

@@ -32,10 +32,10 @@ bool span_is_empty(Span span) {
 static Axis axis_start(double low, double high, const char *unit, bool logarithmic) {
     Axis axis = {.low = low, .high = high, .logarithmic = logarithmic, .factor = 1};
     const char *prefix = "";
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-        if (strcmp(prefixes[i].unit, unit) == 0 && high >= prefixes[i].from) {
-            prefix = prefixes[i].prefix;
-            axis.factor = prefixes[i].factor;
+    FOR_EACH (prefixe, prefixes, COUNT_OF(prefixes)) {
+        if (strcmp(prefixe->unit, unit) == 0 && high >= prefixe->from) {
+            prefix = prefixe->prefix;
+            axis.factor = prefixe->factor;
             break;
         }
     }

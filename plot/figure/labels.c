@@ -101,11 +101,11 @@ static void search_places(Search *search) {
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
         double progress = (double)sweep / SWEEPS;
         search->overlap_cost = 40 + 400 * progress * progress;
-        for (size_t i = 0; i < search->count; i++) {
+        FOR_EACH (choice, search->choices, search->count) {
             if (sweep % 50 == 0)
-                take_best_place(search, &search->choices[i]);
+                take_best_place(search, choice);
             else
-                try_another_place(search, &search->choices[i], 60 * (1 - progress));
+                try_another_place(search, choice, 60 * (1 - progress));
         }
     }
     search->overlap_cost = INFINITY;
@@ -122,7 +122,7 @@ static void keep_best_search(Search *search) {
             search->choices[i].chosen = NULL;
         search_places(search);
         double total = 0;
-        for (const Choice *choice = search->choices; choice < search->choices + search->count; choice++)
+        FOR_EACH (choice, search->choices, search->count)
             total += cost_at(search, choice, choice->chosen, INFINITY);
         for (size_t i = 0; total < best && i < search->count; i++)
             search->choices[i].kept = search->choices[i].chosen;

@@ -162,9 +162,9 @@ static void add_key_entry(Figure *figure, const KeyEntry *entry, size_t number, 
 /* As many as hold the longest name; but a long key takes two on a wide page, and cuts its names. */
 static size_t key_columns(const Figure *figure, const KeyEntry *entries, size_t count, double width) {
     double widest = 1;
-    for (size_t i = 0; i < count; i++)
-        widest = fmax(widest, key_indent(&entries[i], &figure->page) +
-                                  font_width(entries[i].name, FONT_SMALL, figure->page.cells));
+    FOR_EACH (entry, entries, count)
+        widest = fmax(widest, key_indent(entry, &figure->page) +
+                                  font_width(entry->name, FONT_SMALL, figure->page.cells));
     double least = count > 12 && width > 700 ? 2 : 1;
     return (size_t)fmin(fmax(floor(width / (widest + 1)), least), 4);
 }

@@ -140,7 +140,7 @@ static double clearance_at(Position anchor, const Figure *figure) {
     if (figure->page.cells)
         return CELL_WIDTH * 1.5;
     double radius = MARK_RADIUS;
-    for (const Item *item = figure->items; item < figure->items + figure->item_count; item++)
+    FOR_EACH (item, figure->items, figure->item_count)
         if (item->kind == ITEM_MARK && position_distance(item->positions[0], anchor) < MARK_RADIUS)
             radius = fmax(radius, item->size);
     return radius * 1.25 + 2.5;

@@ -265,7 +265,7 @@ static void add_items(const Figure *figure, const Panel *panel, Text *out) {
     static void (*const adders[ITEM_KINDS])(const Script *, const Item *) = {add_area, add_line, add_line,
                                                                              add_bar,  add_mark, add_text};
     for (ItemKind kind = panel ? ITEM_AREA : ITEM_LINE; kind < ITEM_KINDS; kind++)
-        for (const Item *item = figure->items; item < figure->items + figure->item_count; item++)
+        FOR_EACH (item, figure->items, figure->item_count)
             if (item->kind == kind && item->panel == panel && !item_is_trace(item))
                 adders[kind](&(Script){figure, out}, item);
 }

@@ -14,7 +14,7 @@ static void add_axes(const Panel *panel, Text *out) {
     Box frame = panel->frame;
     ScopedText grid = {0};
     ScopedText rule = {0};
-    for (const Tick *tick = panel->x.ticks; tick < panel->x.ticks + panel->x.tick_count; tick++) {
+    FOR_EACH (tick, panel->x.ticks, panel->x.tick_count) {
         double x = panel_position(panel, tick->value, panel->y.low).x;
         text_printf(&rule, "M%.1f %.1fv%d", x, frame.bottom, *tick->text ? 5 : 3);
         if (!*tick->text)
@@ -23,7 +23,7 @@ static void add_axes(const Panel *panel, Text *out) {
         text_printf(out, "<text class=\"tick\" x=\"%.1f\" y=\"%.1f\" text-anchor=\"middle\">%s</text>", x,
                     frame.bottom + 19, tick->text);
     }
-    for (const Tick *tick = panel->y.ticks; tick < panel->y.ticks + panel->y.tick_count; tick++) {
+    FOR_EACH (tick, panel->y.ticks, panel->y.tick_count) {
         double y = panel_position(panel, panel->x.low, tick->value).y;
         text_printf(&rule, "M%.1f %.1fh-%d", frame.left, y, *tick->text ? 5 : 3);
         if (!*tick->text)
@@ -132,9 +132,9 @@ static void add_items(const Figure *figure, bool in_page, Text *out) {
     for (ItemKind kind = ITEM_AREA; kind < ITEM_KINDS; kind++) {
         for (size_t i = 0; kind == ITEM_LINE && i < figure->panel_count; i++)
             add_axes(&figure->panels[i], out);
-        for (size_t i = 0; i < figure->item_count; i++)
-            if (figure->items[i].kind == kind && !figure->items[i].fills_gap)
-                add_item(&figure->items[i], in_page, out);
+        FOR_EACH (item, figure->items, figure->item_count)
+            if (item->kind == kind && !item->fills_gap)
+                add_item(item, in_page, out);
     }
     text_add(out, "</svg>\n");
 }

@@ -124,13 +124,13 @@ static void put_axes(Canvas *canvas, const Panel *panel) {
         put_text(canvas, left, row, row == bottom ? "└" : "│", COLOUR_RULE, false);
     for (long column = left + 1; column < column_of(frame.right); column++)
         put_text(canvas, column, bottom, "─", COLOUR_RULE, false);
-    for (const Tick *tick = panel->x.ticks; tick < panel->x.ticks + panel->x.tick_count; tick++) {
+    FOR_EACH (tick, panel->x.ticks, panel->x.tick_count) {
         long column = column_of(panel_position(panel, tick->value, panel->y.low).x);
         if (*tick->text)
             put_text(canvas, column, bottom, "┬", COLOUR_RULE, false);
         put_text(canvas, column - (long)strlen(tick->text) / 2, bottom + 1, tick->text, COLOUR_MUTED, false);
     }
-    for (const Tick *tick = panel->y.ticks; tick < panel->y.ticks + panel->y.tick_count; tick++) {
+    FOR_EACH (tick, panel->y.ticks, panel->y.tick_count) {
         long row = row_of(panel_position(panel, panel->x.low, tick->value).y);
         if (*tick->text)
             put_text(canvas, left, row, row == bottom ? "┴" : "┤", COLOUR_RULE, false);
@@ -154,7 +154,7 @@ static void add_row(const CanvasCell *cells, long count, bool in_colour, Text *o
     while (count > 0 && is_blank(&cells[count - 1]))
         count--;
     int code = 0;
-    for (const CanvasCell *cell = cells; cell < cells + count; cell++) {
+    FOR_EACH (cell, cells, count) {
         if (cell->covered)
             continue;
         if (in_colour && !is_blank(cell) && colour_code(cell) != code) {
@@ -175,9 +175,9 @@ void render_terminal(const Figure *figure, bool in_colour, Text *out) {
     for (size_t i = 0; i < figure->panel_count; i++)
         put_axes(&canvas, &figure->panels[i]);
     for (ItemKind kind = ITEM_LINE; kind < ITEM_KINDS; kind++)
-        for (size_t i = 0; i < figure->item_count; i++)
-            if (figure->items[i].kind == kind && !figure->items[i].fills_gap)
-                put_item(&canvas, &figure->items[i]);
+        FOR_EACH (item, figure->items, figure->item_count)
+            if (item->kind == kind && !item->fills_gap)
+                put_item(&canvas, item);
     for (long row = 0; row < canvas.rows; row++)
         add_row(cell_at(&canvas, 0, row), canvas.columns, in_colour, out);
     free(canvas.cells);
