@@ -4,7 +4,6 @@
 #include "cli/terminal.h"
 #include "record/node.h"
 #include <libgen.h>
-#include <stdlib.h>
 
 bool read_limit(Args *args, const char *text, Error *error) {
     return given_limits_parse(&args->request.limits, text, error);

@@ -1,5 +1,4 @@
 /* The last stage: from rows and checks to the verdict on each device, and on all. */
-#include "base/memory.h"
 #include "judge/stages.h"
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 /* What a judgement holds: its devices, with their rows, gaps and advice. */
 #include "base/memory.h"
 #include "judge/stages.h"
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

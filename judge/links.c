@@ -1,6 +1,5 @@
 /* The links of a node's devices against earlier runs or other nodes. inspection/pairs.c holds them against
  * each other. */
-#include "base/memory.h"
 #include "judge/inspection/inspection.h"
 #include "record/node.h"
 

@@ -1,5 +1,4 @@
 #include "base/escape.h"
-#include "base/memory.h"
 #include "base/stats.h"
 #include "record/node.h"
 #include "report/verdicts.h"

@@ -1,6 +1,5 @@
 /* A device that is gone has no record, and its neighbours are not to blame. So it gets an entry of its own.
  */
-#include "base/memory.h"
 #include "judge/stages.h"
 
 #define ADVICE                                                                                               \

@@ -1,6 +1,5 @@
 /* A pair is held against the best of those that are joined in the same way, and NVLinks also against their
  * wires. */
-#include "base/memory.h"
 #include "judge/inspection/inspection.h"
 #include "record/node.h"
 #include <math.h>

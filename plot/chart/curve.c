@@ -1,6 +1,5 @@
 /* A measured curve, with what explains its shape: cache sizes, where spills start, or the roofs. */
 #include "base/memory.h"
-#include "base/units.h"
 #include "plot/chart/chart.h"
 #include "record/vendor.h"
 #include <ctype.h>

@@ -1,7 +1,6 @@
 #include "plot/chart/chart.h"
 
 #include "base/memory.h"
-#include "base/units.h"
 #include <math.h>
 #include <string.h>
 

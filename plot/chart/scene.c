@@ -1,9 +1,6 @@
 #include "plot/chart/chart.h"
 
 #include "base/memory.h"
-#include "calib/roofline.h"
-#include "plot/chart/names.h"
-#include "record/measurements.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,5 @@
 /* A soak: the rate against time, above whichever of clock, power and temperature the board reported. */
 #include "base/memory.h"
-#include "base/units.h"
 #include "plot/chart/chart.h"
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 /* Kernels with no FLOPs have no place on a logarithmic axis of FLOP/s. They stand in rows of their own,
  * against the bandwidth roof. */
 #include "base/memory.h"
-#include "base/units.h"
 #include "plot/chart/chart.h"
 #include <math.h>
 

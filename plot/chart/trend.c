@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "judge/judgement.h"
 #include "plot/chart/chart.h"
-#include "plot/chart/names.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
