@@ -126,7 +126,7 @@ static void add_differing_facts(Report *report, const Columns *columns) {
     for (size_t first = 0; first < plot->record_count; first++) {
         const Block *own = machines->blocks[first];
         FOR_EACH (fact, own->facts, own->fact_count) {
-            bool differs = false, told = is_one_of(fact->name, "Id|UUID|PCI address|Made");
+            bool differs = false, told = is_one_of(fact->name, "Id|UUID|Serial number|PCI address|Made");
             for (size_t i = 0; i < plot->record_count; i++) {
                 const char *value = fact_in(machines->blocks[i], fact->name);
                 differs = differs || strcmp(value, fact->value) != 0;

@@ -71,7 +71,9 @@ static bool is_refuted(const Inspection *inspection, const char *id) {
 
 static void add_slow_check(const Inspection *inspection, const JudgedRow *row, const Expectation *expected,
                            const char *evidence) {
-    const bool is_doubtful = row->loss > row->threshold && row->loss <= expected->reference.tolerance;
+    const double most_loss = lower_is_better(row->unit) ? row->change_high : -row->change_low;
+    const bool is_doubtful =
+        (row->loss > row->threshold ? row->loss : most_loss) <= expected->reference.tolerance;
     CheckState state = CHECK_UNSTABLE;
     const char *advice = "Measure again when nothing else uses the device.";
     if (row->verdict == VERDICT_REGRESSED && !is_refuted(inspection, row->id)) {

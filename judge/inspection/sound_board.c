@@ -414,13 +414,14 @@ Expectation expectation_for(const Inspection *inspection, const Observation *row
     if (!best.standard.source)
         return (Expectation){0};
     double fault_speed = fmin(fault_level / best.standard.value, best.pass_speed);
+    const bool of_time = lower_is_better(row->unit);
     if (isnan(row->estimate.round_variance) && type.form != FORM_SUSTAINED) {
-        const bool is_sure = fault_speed > LONE_ROUND_SHARE * best.pass_speed;
-        best.doubt = is_sure ? FOR_ONE_ROUND : best.doubt;
-        best.doubt_scope = is_sure ? COUNTS_WITHOUT_PAST : best.doubt_scope;
+        if (pow(measurement->value / best.standard.value, of_time ? -1 : 1) < fault_speed) {
+            best.doubt = FOR_ONE_ROUND;
+            best.doubt_scope = COUNTS_WITHOUT_PAST;
+        }
         fault_speed *= LONE_ROUND_SHARE;
     }
-    const bool of_time = lower_is_better(row->unit);
     return (Expectation){
         .reference = {best.standard.like, estimate_of_expected(best.standard.value, 0),
                       .threshold = of_time ? 1 / best.pass_speed - 1 : 1 - best.pass_speed,

@@ -38,3 +38,16 @@ MI355X,AMD,gfx950,256,2400,4000,8192,138.2,143.5,62.9,5439
 Arc A380,Intel,xe-12.56,128,2450,0,0,4.93,0,0,0
 Arc B580,Intel,xe-20.1,160,2850,0,0,14.4,26.9,0.898,0
 END
+
+# Near that doubt, noise is no gap for the commands that have a past to go by.
+jq '.measurements[] |= (.value *= 2 | .rounds = [.value, .value, .value])
+    | (.measurements[] | select(.id == "dram.read")) |= (.value = 0.7702 * 8192e9 | .rounds = [.value * (0.997, 1, 1.003, 1, 1)])' MI355X.json >near.json
+expect 3 "$RAFTER" health near.json --only dram.read
+expect 0 "$RAFTER" compare near.json near.json
+
+# A fleet of one round each does not pass for being slow alike.
+for host in a b c; do
+    mkdir -p "fleet/$host"
+    jq --arg host $host '.host.name = $host | .measurements |= map(select(.id == "dram.read") | .value = 0.5 * 8192e9)' MI355X.json >"fleet/$host/result.json"
+done
+expect 3 "$RAFTER" fleet fleet
