@@ -52,6 +52,10 @@ Quantity quantity_bytes(double bytes) {
     return compose(bytes, " ", prefixes[power], "B");
 }
 
+const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
 typedef struct {
     const char *spelling;
     double factor;

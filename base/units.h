@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include <stddef.h>
 #include <stdint.h>
 
 /* Returned by value, for use inside a printf: quantity(3.2e12, "B/s").text */
@@ -16,6 +17,8 @@ Quantity quantity(double value, const char *unit);
 
 /* A size with a binary prefix: "48 KiB", "1.5 MiB". */
 Quantity quantity_bytes(double bytes);
+
+const char *plural(size_t count); /* "s", unless it is 1 */
 
 /* The factor that turns `spelling` ("GB/s", "ms", "TFLOPS", "MiB") into the base `unit` ("B/s", "s",
  * "FLOP/s", "B", "FLOP", "OP/s", "Hz"). False if it is not a spelling of that unit. */

@@ -7,11 +7,9 @@
 
 const char help_tagline[] = "measure what a GPU can really do, and place kernels under its roofline";
 const char help_on_results[] = "RESULT is a result.json, its folder, the name of a stored board, another "
-                               "tool's roofs, or typed roofs such "
-                               "as dram=10GB/s,fp32=20GFLOP/s.";
+                               "tool's roofs, or typed roofs such as dram=10GB/s,fp32=20GFLOP/s.";
 const char help_on_exit_status[] = "0 is fine; 1 is a finding (a regression, an outlier, a failed "
-                                   "measurement); 2 means that the job could "
-                                   "not be done; 3 is inconclusive.";
+                                   "measurement); 2 means that the job could not be done; 3 is inconclusive.";
 
 void help_add_usage(Text *out, const Command *command) {
     text_printf(out, "rafter %s [OPTION...]", command->name);

@@ -51,8 +51,7 @@ ExitStatus placing_finish(Record *record, const Args *args, Error *error) {
     bool projected = with_target(record, args, error);
     placing_derive(record);
     if (args->json) {
-        json_auto_t *document = record_to_json(record);
-        print_json(document);
+        output_print_all(&record, 1, false, args);
         output_print_problems(record);
     } else {
         output_print(record, (Detail){.findings = MOST_EXPLAINED});

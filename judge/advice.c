@@ -48,8 +48,7 @@ static void advise_on_rows(Judgement *judgement, JudgedDevice *device) {
 static void advise_on_count(Judgement *judgement, JudgedDevice *device, const char *side, const char *what,
                             size_t count) {
     if (count)
-        device_advise(judgement, device, "The %s run %s in %zu row%s.", side, what, count,
-                      count == 1 ? "" : "s");
+        device_advise(judgement, device, "The %s run %s in %zu row%s.", side, what, count, plural(count));
 }
 
 /* Said even where no row changed: a throttled base would let a later loss pass. */

@@ -11,9 +11,9 @@ enum { NAME_COLUMNS = 60 };
 static const char *const FOR_VARYING_OUTPUT =
     "The program's output differs between the baseline's own rounds, so only its exit status is compared. To "
     "gate on the output too, filter out what varies, such as times.";
-static const char *const FOR_OTHER_OUTPUT = "If the program's output rightly differs, as where it names the "
-                                            "date, the host or the driver, filter that "
-                                            "out, or give --only '!program.output'.";
+static const char *const FOR_OTHER_OUTPUT =
+    "If the program's output rightly differs, as where it names the date, the host or the driver, filter "
+    "that out, or give --only '!program.output'.";
 
 static const ProgramFacts *facts_of(const Observation *row) {
     static const ProgramFacts unknown = {.exit_status = NAN, .transfer_seconds = NAN};

@@ -19,8 +19,7 @@ typedef struct {
     RoofKind kind;
     const char *unit; /* "B/s", "FLOP/s" or "OP/s" */
     unsigned flags;
-    const char
-        *faster; /* the roof of a faster form of its precision, which counts may not tell apart; or NULL */
+    const char *faster; /* the roof of a faster form of its precision, which counts may hide; or NULL */
 } RoofType;
 
 /* Memory from DRAM inwards, then compute. NULL past the end, or for an unknown or NULL name. */

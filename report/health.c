@@ -1,6 +1,5 @@
 /* The report of a device's health: each check with its evidence, and what to try. */
 #include "report/verdicts.h"
-#include <string.h>
 
 static const Style styles[] = {[CHECK_HEALTHY] = STYLE_GOOD,
                                [CHECK_UNKNOWN] = STYLE_WARN,
@@ -8,12 +7,6 @@ static const Style styles[] = {[CHECK_HEALTHY] = STYLE_GOOD,
                                [CHECK_FAULTY] = STYLE_BAD};
 
 enum { IDS_MAX = 4, RUN_ROWS_MAX = 6 };
-
-/* A list of ids, of which the first few are spelled out. */
-typedef struct {
-    Text text;
-    size_t count;
-} Ids;
 
 /* The first `most` checks, of those from `worst` down to `best`. */
 static void add_checks(Report *report, const JudgedDevice *device, CheckState worst, CheckState best,
@@ -32,32 +25,32 @@ static void add_checks(Report *report, const JudgedDevice *device, CheckState wo
     }
 }
 
-static const char *words_of(const RunCheck *check) {
-    return check->advice ? check->advice : check->evidence;
-}
-
 /* Each piece of advice, or each reason for not checking, once, after the ids that it holds for. */
 static void add_remarks(Report *report, const JudgedDevice *device, CheckState state) {
-    const RunCheck *end = device->checks + device->check_count;
-    for (const RunCheck *first = device->checks; first < end; first++) {
-        Ids ids = {0};
-        for (const RunCheck *check = device->checks; first->state == state && check < end; check++) {
-            if (check->state != state || strcmp(words_of(check), words_of(first)) != 0)
-                continue;
-            if (check < first)
-                break;
-            if (ids.count++ < IDS_MAX || state == CHECK_NOT_MADE)
-                text_add_item(&ids.text, check->id);
-        }
-        if (ids.count > IDS_MAX && state != CHECK_NOT_MADE)
-            text_printf(&ids.text, " and %zu more", ids.count - IDS_MAX);
-        if (ids.count && state == CHECK_NOT_MADE)
-            report_note(report, STYLE_DIM, "Not checked: %s (%s).", ids.text.data, first->evidence);
-        else if (ids.count && state == CHECK_ALLOWANCE)
-            report_note(report, STYLE_PLAIN, "Allowed for: %s.", first->evidence);
-        else if (ids.count)
-            report_note(report, STYLE_PLAIN, "To try (%s): %s", ids.text.data, first->advice);
-        text_free(&ids.text);
+    typedef struct {
+        Text text;
+        size_t count;
+    } Ids;
+    ScopedMap remarks = {0};
+    FOR_EACH (check, device->checks, device->check_count) {
+        Ids *ids =
+            check->state == state
+                ? map_obtain_named(&remarks, check->advice ? check->advice : check->evidence, sizeof *ids)
+                : NULL;
+        if (ids && (ids->count++ < IDS_MAX || state == CHECK_NOT_MADE))
+            text_add_item(&ids->text, check->id);
+    }
+    FOR_EACH (remark, remarks.entries, remarks.count) {
+        Ids *ids = remark->value;
+        if (ids->count > IDS_MAX && state != CHECK_NOT_MADE)
+            text_printf(&ids->text, " and %zu more", ids->count - IDS_MAX);
+        if (state == CHECK_NOT_MADE)
+            report_note(report, STYLE_DIM, "Not checked: %s (%s).", ids->text.data, remark->name);
+        else if (state == CHECK_ALLOWANCE)
+            report_note(report, STYLE_PLAIN, "Allowed for: %s.", remark->name);
+        else
+            report_note(report, STYLE_PLAIN, "To try (%s): %s", ids->text.data, remark->name);
+        text_free(&ids->text);
     }
 }
 
@@ -135,8 +128,7 @@ void add_health(Report *report, const Record *record) {
     set_verdict(report, device,
                 record->tests || device->health != CHECK_HEALTHY ? NULL
                                                                  : "rafter health also tests the memory");
-    if (device->health ==
-        CHECK_UNKNOWN) /* in a report on much else, the word alone would not say what is unknown */
+    if (device->health == CHECK_UNKNOWN) /* among much else, the word alone would not say what is unknown */
         report->verdict.value = "health unknown";
     judgement_free(judgement);
 }

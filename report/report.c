@@ -152,10 +152,6 @@ Quantity signed_percent(double change) {
     return format_percent(fabs(change) < 0.0005 ? "" : change < 0 ? "-" : "+", 1, fabs(change));
 }
 
-const char *plural(size_t count) {
-    return count == 1 ? "" : "s";
-}
-
 void list_add(Text *list, const char *separator, const char *before, const char *item, const char *after) {
     if (has_text(item))
         text_printf(list, "%s%s%s%s", list->length ? separator : "", before, item, after);

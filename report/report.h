@@ -138,7 +138,6 @@ bool has_text(const char *text);
 Quantity percent(double share);         /* "96.5%" */
 Quantity whole_percent(double share);   /* "96%", but "7.8%" */
 Quantity signed_percent(double change); /* "-3.1%" */
-const char *plural(size_t count);
 
 /* Appends `item` between `before` and `after`, and after `separator` if the list has others. Adds nothing for
  * an item that is NULL, "" or "-". */

@@ -8,9 +8,8 @@
 #include <sys/param.h>
 
 #define HEADLINE_ROWS                                                                                        \
-    "dram.read,dram.write,dram.copy,l2.read,fp64.fma,fp32.fma,tensor.bf16,tensor.fp8,latency.l2,latency."    \
-    "dram,"                                                                                                  \
-    "decode.tuned,matmul.tuned,matmul.tensor"
+    "dram.read,dram.write,dram.copy,l2.read,fp64.fma,fp32.fma,tensor.bf16,tensor.fp8,latency.l2,"            \
+    "latency.dram,decode.tuned,matmul.tuned,matmul.tensor"
 
 enum { HEADINGS_WIDTH = 72, HEADING_WIDTH_LEAST = 13 };
 

@@ -31,12 +31,10 @@ Style verdict_style(Verdict verdict);
 Quantity verdict_words(const JudgedRow *row);
 const char *cause_words(Cause cause); /* NULL for CAUSE_NONE */
 
-bool are_modes_of_one(
-    const Judgement *judgement); /* all that it judged are one device, in several power modes */
+bool are_modes_of_one(const Judgement *judgement); /* it judged one device, in several power modes */
 
-/* These last as long as the arena. */
-const char *device_words(Arena *arena, const Judgement *judgement,
-                         const JudgedDevice *device); /* one among several */
+/* These last as long as the arena. The first tells a device from the others. */
+const char *device_words(Arena *arena, const Judgement *judgement, const JudgedDevice *device);
 const char *check_clause(Arena *arena, const RunCheck *check);
 const char *check_sentences(Arena *arena, const RunCheck *check); /* with its advice */
 const char *gap_sentence(Arena *arena, const Gap *gap);

@@ -121,8 +121,7 @@ const Command check_command = {
         "`rafter compare` does. A row that lost speed is measured in a second run, and is reported as "
         "regressed only if that run shows the loss too. A wrong result or a crash counts at once. BASE may "
         "be a folder of earlier runs, or a node's folder, whose devices are measured in turn, and then its "
-        "links. If BASE timed "
-        "a program, give its COMMAND again.",
+        "links. If BASE timed a program, give its COMMAND again.",
     .options = options,
     .run = run_check,
 };

@@ -85,15 +85,12 @@ const Command profile_command = {
     .most_operands = 1,
     .takes_rest = true,
     .summary = "Run a CUDA or OpenCL program, and place its kernels",
-    .description = "Runs COMMAND once, traced, then does what place does. That needs no permission. On "
-                   "NVIDIA's chips, copies "
-                   "with counters run for a few launches of each kernel. With --method counters Nsight "
-                   "Compute reads the "
-                   "GPU's counters instead; it replays each launch several times, so narrow a long run with "
-                   "--kernel, --skip "
-                   "and --count. The program's output goes to standard error. The exit status is 1 if the "
-                   "program fails, and 3 "
-                   "if some of its launches were lost.",
+    .description =
+        "Runs COMMAND once, traced, then does what place does. That needs no permission. On NVIDIA's chips, "
+        "copies with counters run for a few launches of each kernel. With --method counters Nsight Compute "
+        "reads the GPU's counters instead; it replays each launch several times, so narrow a long run with "
+        "--kernel, --skip and --count. The program's output goes to standard error. The exit status is 1 if "
+        "the program fails, and 3 if some of its launches were lost.",
     .options = options,
     .run = profile,
 };

@@ -79,11 +79,10 @@ const Command show_command = {
     .most_operands = SIZE_MAX,
     .summary = "Print a stored result, or several side by side",
     .description =
-        "Prints a result's ceilings, each with its spread between rounds, its share of the physical "
-        "limit and the clock under load; then the ridge points, and each workload's place under "
-        "the roofs. A node's folder is shown device by device, and then as a whole. Up to eight results "
-        "stand in columns, with "
-        "their ratios to the first and the facts that differ. It needs no device.",
+        "Prints a result's ceilings, each with its spread between rounds, its share of the physical limit "
+        "and the clock under load; then the ridge points, and each workload's place under the roofs. A "
+        "node's folder is shown device by device, and then as a whole. Up to eight results stand in columns, "
+        "with their ratios to the first and the facts that differ. It needs no device.",
     .options = options,
     .run = show,
 };

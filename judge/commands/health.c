@@ -135,7 +135,7 @@ static void add_device(Judgement *judgement, const Subject *subject, const Resul
     if (has < should_have)
         device_add_gap(judgement, device, "devices", "Look for the others with nvidia-smi and dmesg.",
                        "its host has results of %zu device%s, and the known-good node of %zu%s", has,
-                       has == 1 ? "" : "s", should_have, empty_slots(arena, node, run, baseline, known_good));
+                       plural(has), should_have, empty_slots(arena, node, run, baseline, known_good));
     const ReferenceRuns reference = is_fit ? reference_runs_of(&known_good, 1, run) : (ReferenceRuns){0};
     add_gaps(judgement, device, subject->own, is_fit ? &reference : NULL);
 }

@@ -10,9 +10,8 @@ static void tell_by_levels(Arena *arena, JudgedRow *row) {
     if (!verdict_passes(row->verdict) && row->loss > row->threshold && !(fit->loss > row->threshold))
         row_add_note(arena, row, arena_format(arena, "the newest run is at %+.1f%%", 100 * row->change));
     if (fit->strays)
-        row_add_note(
-            arena, row,
-            arena_format(arena, "%zu stray run%s set aside", fit->strays, fit->strays == 1 ? "" : "s"));
+        row_add_note(arena, row,
+                     arena_format(arena, "%zu stray run%s set aside", fit->strays, plural(fit->strays)));
     if (trend->count < 2)
         return;
     const double half_slope =

@@ -43,7 +43,7 @@ static void inspect_results(const Inspection *inspection) {
     if (by_host)
         check_allow(inspection,
                     "the device's timer disagreed with the host's clock, which timed %zu measurement%s",
-                    by_host, by_host == 1 ? "" : "s");
+                    by_host, plural(by_host));
 
     double launches = 0, seconds = 0;
     FOR_EACH (soak, record->soaks, record->soak_count)
@@ -211,7 +211,7 @@ static void inspect_throttling(const Inspection *inspection) {
     if (flagged)
         text_printf(&evidence,
                     "heat or the power supply was flagged in %zu row%s, each of which is judged by its rate",
-                    flagged, flagged == 1 ? "" : "s");
+                    flagged, plural(flagged));
     else
         text_add(&evidence, "none by heat or the power supply");
     if (!isnan(hottest_c))

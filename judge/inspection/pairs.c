@@ -225,7 +225,7 @@ static void sum_up(const Pairs *pairs, const Inspection *device) {
     if (compared)
         check_pass(device, "peers",
                    "%zu row%s from other devices verified; %zu held against a like or known-good pair",
-                   verified, verified == 1 ? "" : "s", compared);
+                   verified, plural(verified), compared);
     else if (!verified && device->record->node->neighbour_count)
         check_leave(device, "peers", "no transfer from another device gave a figure");
     else if (verified)

@@ -59,9 +59,9 @@
 #define SET_CLOCK 0.8
 #define USUAL_BOOST 1.22
 
-static const char *const FOR_SLOW_CLOCK = "Its clock is low. Look for a locked clock, a power mode or a weak "
-                                          "power supply. If it is meant to be so, "
-                                          "give a known-good board with --baseline.";
+static const char *const FOR_SLOW_CLOCK =
+    "Its clock is low. Look for a locked clock, a power mode or a weak power supply. If it is meant to be "
+    "so, give a known-good board with --baseline.";
 static const char *const FOR_UNREAD_CLOCK =
     "Its clock may be rightly low, but was not read. Measure at full power, or give a known-good board with "
     "--baseline.";
@@ -75,9 +75,9 @@ static const char *const FOR_SLOW_DRAM =
     "known-good board with --baseline.";
 static const char *const FOR_OTHER_TOOLKIT =
     "Another compiler or library may account for it. Give a known-good board with --baseline.";
-static const char *const FOR_OTHER_HOST = "This is the host's work, not the board's. Compare the driver, its "
-                                          "persistence mode, the CPU and its load "
-                                          "with those of the reference.";
+static const char *const FOR_OTHER_HOST =
+    "This is the host's work, not the board's. Compare the driver, its persistence mode, the CPU and its "
+    "load with those of the reference.";
 static const char *const FOR_ONE_ROUND = "One round may be a stray. Measure with more --rounds.";
 
 static double usual_power_w(const Inspection *inspection, const ObservedRun *board) {
