@@ -23,4 +23,4 @@ static inline uint64_t smaller(uint64_t a, uint64_t b) {
 
 /* Points `item` at each of `count` items in turn. The array may be NULL if there are none. */
 #define FOR_EACH(item, array, count)                                                                         \
-    for (__typeof__(*(array)) *item = (array); (size_t)(item - (array)) < (size_t)(count); item++)
+    for (__typeof__(*(array)) *(item) = (array); (size_t)((item) - (array)) < (size_t)(count); (item)++)
