@@ -14,7 +14,7 @@ enum { WARP_THREADS = 32, NAME_COLUMNS = 48, NAMES_SHOWN = 3 };
 #define MOST_DELAY 0.15            /* of a launch's time */
 enum { MANY_WAVES = 28, MEASURED_CAPABILITY = 90 };
 
-#define MAIN_SHARE 0.1  /* of the longest kernel's time */
+#define MAIN_SHARE 0.5  /* of the longest kernel's time */
 #define CACHE_SHARE 0.5 /* of L2, that data surely stays in; large chips have it in two halves */
 #define INTEGER_BOUND                                                                                        \
     10 /* operations a byte, from which a kernel with no FLOPs is placed by its integers                     \

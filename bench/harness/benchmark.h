@@ -50,15 +50,14 @@ typedef enum {
 
 enum {
     IN_QUICK = 1,
-    IN_FULL = 2,       /* it runs only under --full, or if --only names it or a baseline holds it */
-    PAST_CACHES = 4,   /* its size must be many times the last cache */
-    SOAKED = 8,        /* --soak takes it without being asked by name */
-    WORKLOAD = 16,     /* it is a point as well as a measurement */
-    HOST_LINK = 32,    /* it times copies, so it is not soaked, and a simulator skips it */
-    COLD = 64,         /* it is taken from a start of the driver, before the rounds, and not by the harness */
-    SLICED = 128,      /* a program of the harness, whose launches session_support may split */
-    LONG_CALL = 256,   /* the host paces it, but it is too long to repeat within a round */
-    NEW_TO_GPUS = 512, /* it has never run on a GPU, so there it cannot fail a run */
+    IN_FULL = 2,     /* it runs only under --full, or if --only names it or a baseline holds it */
+    PAST_CACHES = 4, /* its size must be many times the last cache */
+    SOAKED = 8,      /* --soak takes it without being asked by name */
+    WORKLOAD = 16,   /* it is a point as well as a measurement */
+    HOST_LINK = 32,  /* it times copies, so it is not soaked, and a simulator skips it */
+    COLD = 64,       /* it is taken from a start of the driver, before the rounds, and not by the harness */
+    SLICED = 128,    /* a program of the harness, whose launches session_support may split */
+    LONG_CALL = 256, /* the host paces it, but it is too long to repeat within a round */
 };
 
 struct Benchmark {

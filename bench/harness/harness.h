@@ -96,7 +96,7 @@ typedef struct {
     const char *const *variants; /* the user's, in place of the candidates; ends with NULL. May be NULL. */
     Settings required;           /* a baseline's variant, which no other may stand in for; or "" */
     double soak_seconds;
-    bool unproven;          /* an UNPROVEN variant, or NEW_TO_GPUS: its failure must not fail the run */
+    bool unproven;          /* an UNPROVEN variant: its failure must not fail the run */
     Remote *const *remotes; /* as in Trial */
     size_t remote_count;
 } Job;

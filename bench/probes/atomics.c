@@ -39,7 +39,7 @@ static const Variant variants[] = {
     {ON_GPU | FIRST, "GROUP=256 groups=8"}, {ON_CPU | FIRST, "GROUP=1 groups=8"}, {0, NULL}};
 
 #define ATOMICS(words)                                                                                       \
-    ANATOMY, .files = "common/scatter.cl", .settings = (words), .variants = variants, .scaling = SCALE_LOOP, \
+    IN_FULL, .files = "common/scatter.cl", .settings = (words), .variants = variants, .scaling = SCALE_LOOP, \
              .prepare = atomics_prepare, .check = atomics_check
 
 const Benchmark atomic_probes[] = {

@@ -147,7 +147,7 @@ const Benchmark cache_probes[] = {
     {"image.read", 0, CACHE, .settings = "FROM=TEXTURE WIDTH=4 set=16384",
      .variants = VARIANTS({ON_GPU | FIRST, "GROUP=128 PER=4 groups=16"},
                           {ON_CPU | FIRST, "GROUP=16 PER=4 groups=8"})},
-    {"cluster.read", ANATOMY, .files = "cuda/cluster.cu", .settings = "WIDTH=4 SHARED_TILES=1",
+    {"cluster.read", IN_FULL, .files = "cuda/cluster.cu", .settings = "WIDTH=4 SHARED_TILES=1",
      .variants = VARIANTS({ON_GPU | FIRST, "GROUP=1024 PER=4 groups=1"}), .scaling = SCALE_LOOP,
      .launch_seconds = 0.002, .why_unsupported = needs_clusters, .prepare = cluster_read_prepare,
      .check = cache_check},

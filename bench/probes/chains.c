@@ -215,7 +215,7 @@ static const char *needs_variant(const Benchmark *benchmark, const DeviceInfo *i
 }
 
 #define LATENCY(kind, features, width)                                                                       \
-    ANATOMY, CHAINS(kind, ONE_CHAIN(features, width)), .why_unsupported = needs_variant
+    IN_FULL, CHAINS(kind, ONE_CHAIN(features, width)), .why_unsupported = needs_variant
 
 const Benchmark chain_probes[] = {
     {"fp64.fma", IN_QUICK | SOAKED, CHAINS(FP64, double_variants), .format = HAS_FP64},

@@ -130,7 +130,7 @@ const Benchmark dram_probes[] = {
     {"dram.triad", IN_QUICK | PAST_CACHES, DRAM(3, MIB(512), GIB(4)), .variants = stream_variants,
      .data = &(const Stream){"stream_triad", 2, 0.75F, 1}, .prepare = stream_prepare, .check = stream_check},
     /* With this stride no two words share 64 bytes, and each place in a line has its turn. */
-    {"gather.dram", ANATOMY | PAST_CACHES, .files = "common/scatter.cl", .settings = "SCATTERED=1 STRIDE=31",
+    {"gather.dram", IN_FULL | PAST_CACHES, .files = "common/scatter.cl", .settings = "SCATTERED=1 STRIDE=31",
      .sizes = {"bytes", KIB(64), GIB(1), GIB(4), 1, 1, 1},
      .variants = VARIANTS({ON_GPU | FIRST, "GROUP=256 PER=4"}, {ON_CPU | FIRST, "GROUP=1 PER=4096"}),
      .data = &(const Stream){"gather_words", .size_bytes = 1}, .prepare = read_prepare, .check = read_check},

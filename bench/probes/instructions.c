@@ -134,7 +134,7 @@ static const Variant barriers[] = {
 
 // clang-format off
 #define PROBE(id, name, list) \
-    {id, ANATOMY, .files = "common/instruction_table.cl common/instructions.cl", .variants = (list), \
+    {id, IN_FULL, .files = "common/instruction_table.cl common/instructions.cl", .variants = (list), \
      .scaling = SCALE_LOOP, .data = &(name), .why_unsupported = needs_instruction, \
      .prepare = instruction_prepare, .check = instruction_check},
 #define PROBES_LATENCY(id, name) PROBE("latency." id, name, one_chain)

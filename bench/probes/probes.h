@@ -4,9 +4,6 @@
 #include "bench/catalogue.h"
 #include "bench/harness/trial.h"
 
-/* The flags of the probes that describe a board beyond its roofs. */
-#define ANATOMY (IN_FULL | NEW_TO_GPUS)
-
 /* formats.c: number formats that C lacks, for the references of the probes that use them. */
 
 typedef enum {

@@ -215,14 +215,14 @@ const Benchmark tensor_probes[] = {
     TENSOR("tensor.int8.sparse", 0, "ROUNDS=32 KIND=INT8 SPARSE=1", sparse),
     TENSOR("tensor.bf16.sparse", 0, "ROUNDS=32 KIND=BF16 SPARSE=1", sparse),
     TENSOR("tensor.fp8.sparse",  0, "ROUNDS=32 KIND=FP8 SPARSE=1",  sparse),
-    TENSOR("mma.bf16", ANATOMY, "ROUNDS=64 KIND=BF16", ONLY(HAS_INLINE_PTX, "WGMMA=0 GROUP=128 TILES=8 groups=12")),
+    TENSOR("mma.bf16", IN_FULL, "ROUNDS=64 KIND=BF16", ONLY(HAS_INLINE_PTX, "WGMMA=0 GROUP=128 TILES=8 groups=12")),
     END_OF_BENCHMARKS,
 };
 
 /* Each of a unit's four matrix units has one warp, whose products all add to the same sums. */
 const Benchmark matrix_latency_probes[] = {
-    TENSOR("latency.mma.bf16", ANATOMY, "ROUNDS=64 KIND=BF16", ONLY(HAS_INLINE_PTX, "WGMMA=0 GROUP=128 TILES=1")),
-    PROBE("latency.wgmma.bf16", ANATOMY, "ROUNDS=32 KIND=BF16", ONLY(HAS_WGMMA, "WGMMA=1 GROUP=128 TILES=32"),
+    TENSOR("latency.mma.bf16", IN_FULL, "ROUNDS=64 KIND=BF16", ONLY(HAS_INLINE_PTX, "WGMMA=0 GROUP=128 TILES=1")),
+    PROBE("latency.wgmma.bf16", IN_FULL, "ROUNDS=32 KIND=BF16", ONLY(HAS_WGMMA, "WGMMA=1 GROUP=128 TILES=32"),
           "cuda/wgmma_latency.cu"),
     END_OF_BENCHMARKS,
 };

@@ -45,7 +45,7 @@ static void writes_check(Trial *trial) {
 }
 
 #define WRITES                                                                                               \
-    ANATOMY, .files = "common/writes.cl", .scaling = SCALE_LOOP, .launch_seconds = 0.002,                    \
+    IN_FULL, .files = "common/writes.cl", .scaling = SCALE_LOOP, .launch_seconds = 0.002,                    \
              .prepare = writes_prepare, .check = writes_check
 
 /* Each core of a CPU has an L2 of its own. */

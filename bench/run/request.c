@@ -321,7 +321,6 @@ Tasks request_tasks(const Request *request, const DeviceInfo *info) {
         Task *task = tasks_add(&tasks, benchmark);
         task->job.choice.size = given_size(request, benchmark);
         task->job.size_given = task->job.choice.size > 0;
-        task->job.unproven = benchmark->flags & NEW_TO_GPUS && info->type == DEVICE_GPU;
         task->repeats = repeats_of(request, benchmark);
         task->skip_if_slow = benchmark->flags & HOST_LINK;
         plan_tuning(request, info, &task->job);

@@ -40,7 +40,8 @@ static void add_sample(Curve *curve, const SweepPoint *point, const Outcome *res
         series->spill_from = point->x;
 }
 
-/* `tasks` has one for each point. A point that failed is left out, and the record says so. */
+/* `tasks` has one for each point. A point that failed is left out, and the record says so. A wrong result
+ * fails the run, as that of any row does. */
 static void curve_to_record(Record *record, const Sweep *sweep, const SweepPoints *points,
                             const Task *tasks) {
     Curve *curve = NULL;
@@ -50,6 +51,14 @@ static void curve_to_record(Record *record, const Sweep *sweep, const SweepPoint
         if (task_result(&tasks[i])) {
             curve = curve ? curve : add_curve(record, sweep, points);
             add_sample(curve, &points->points[i], outcome);
+        } else if (outcome && outcome->status == STATUS_FAILED && strstr(outcome->reason, "wrong result")) {
+            SCOPED char *id = string_format("curve.%s", sweep->name);
+            if (record_measurement(record, id))
+                continue;
+            Measurement *row =
+                record_add_measurement(record, id, benchmark_unit(points->points[i].benchmark));
+            row->status = STATUS_FAILED;
+            field_set(&row->reason, outcome->reason);
         } else if (outcome && outcome->status == STATUS_FAILED && !warned) {
             record_warn(record, "the %s curve lacks points: %s", sweep->name, outcome->reason);
             warned = true;

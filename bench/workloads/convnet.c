@@ -14,7 +14,7 @@ const Benchmark convnet_workloads[] = {
     {"convnet.tuned", WORKLOAD, FP32("matmul_tuned", "RUNG=TUNED band=256"), .files = PRODUCT_FP32_FILES,
      .variants = convnet_fp32_variants, .predict = product_predict},
     {"convnet.tensor", WORKLOAD, CONVNET("KIND=BF16"), .files = PRODUCT_TENSOR_FILES " cuda/matmul_mma.cu",
-     .variants = product_bf16_variants, .why_unsupported = product_needs_cuda, .predict = product_predict,
+     .variants = convnet_bf16_variants, .why_unsupported = product_needs_cuda, .predict = product_predict,
      .prepare = product_prepare_tensor},
     END_OF_BENCHMARKS,
 };

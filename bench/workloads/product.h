@@ -63,7 +63,7 @@ double product_predict(const Benchmark *benchmark, const char *variant, uint64_t
 void product_check(Trial *trial);
 
 extern const Variant matmul_fp32_variants[], convnet_fp32_variants[], product_bf16_variants[],
-    product_fp8_variants[], product_vendor_variants[];
+    convnet_bf16_variants[], product_fp8_variants[], product_vendor_variants[];
 
 #define PRODUCT_FP32_FILES                                                                                   \
     "common/matmul.cl common/cpu.cl common/matmul_cpu.cl cuda/tma.cu cuda/matmul_tma.cu"

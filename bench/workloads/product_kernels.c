@@ -31,11 +31,14 @@ static Arg tensor_map(Trial *trial, const Buffer *matrix, const TensorShape *sha
     return ARG_BYTES(map, TENSOR_MAP_BYTES);
 }
 
-/* Boxes of 128 rows and `depth` columns: see fetch_rows_of_a in kernels/cuda/tma.cu. */
-static Arg map_of_a(Trial *trial, const Product *product, uint32_t depth) {
+/* Boxes of `height` rows and `depth` columns: see fetch_rows_of_a in kernels/cuda/tma.cu. */
+static Arg map_of_a(Trial *trial, const Product *product, uint32_t depth, uint64_t height) {
     uint64_t images = divide_up(product->rows, (uint64_t)IMAGE_SIDE * IMAGE_SIDE);
-    TensorShape matrix = {
-        operand_bytes(product), 2, {product->pitch, product->rows}, product->pitch, {depth, 128}};
+    TensorShape matrix = {operand_bytes(product),
+                          2,
+                          {product->pitch, product->rows},
+                          product->pitch,
+                          {depth, (uint32_t)height}};
     TensorShape pixels = {operand_bytes(product),
                           4,
                           {product->pitch, IMAGE_SIDE, IMAGE_SIDE, images},
@@ -85,7 +88,7 @@ static void launch_tma(Trial *trial, const Product *product) {
         trial_fill(trial, "fill_constant", 1, words,
                    ARGS(ARG_BUFFER(product->c), ARG_U64(words), ARG_U32(POISON)));
     trial_launch(trial, "matmul_tma", tiling.groups,
-                 ARGS(ARG_BUFFER(product->c), map_of_a(trial, product, 8),
+                 ARGS(ARG_BUFFER(product->c), map_of_a(trial, product, 8, HEIGHT),
                       map_of_b(trial, product, width, DEPTH), ARG_U32(product->side), ARG_U32(product->rows),
                       ARG_U32(product->pitch), ARG_BUFFER(trial_table(trial, jobs, bytes)),
                       ARG_U32(per_group), ARG_BUFFER(trial_counters(trial, 1 + tiling.groups * WARPS_MOST)),
@@ -115,22 +118,29 @@ void product_prepare_fp32(Trial *trial) {
         trial->evidence.load_bytes = loaded_bytes(trial, thread.height, vectors);
 }
 
+/* One warpgroup only fetches, and each of the others has 64 rows. */
+static uint64_t wgmma_height(const char *variant) {
+    return (settings_value(variant, "GROUP", 0) / 128 - 1) * 64;
+}
+
 /* kernels/cuda/matmul_wgmma.cu */
 static void launch_wgmma(Trial *trial, const Product *product) {
     enum { OUTPUT_BYTES = 8 * 2 * 16 * 128 };
     uint64_t cluster = trial_setting(trial, "CLUSTER", 1), width = trial_setting(trial, "BN", 1);
     trial_kernel(trial, "matmul_tensor");
-    uint64_t clusters = smaller(product_tiles(product, 128 * cluster, width), trial_groups(trial) / cluster);
+    uint64_t height = wgmma_height(trial->variant.text);
+    uint64_t clusters =
+        smaller(product_tiles(product, height * cluster, width), trial_groups(trial) / cluster);
     uint32_t depth = (uint32_t)(128 / operand_bytes(product));
     Launch *launch =
-        &trial_launch(trial, "matmul_tensor", clusters * cluster,
-                      ARGS(map_of_c(trial, product, 64),
-                           map_of_c(trial, product, (uint32_t)((width - 1) % 64 + 1)),
-                           map_of_a(trial, product, depth), map_of_b(trial, product, depth, width / cluster),
-                           ARG_U32(product->side), ARG_U32(product->rows), ARG_U32(product->pitch)))
+        &trial_launch(
+             trial, "matmul_tensor", clusters * cluster,
+             ARGS(map_of_c(trial, product, 64), map_of_c(trial, product, (uint32_t)((width - 1) % 64 + 1)),
+                  map_of_a(trial, product, depth, height), map_of_b(trial, product, depth, width / cluster),
+                  ARG_U32(product->side), ARG_U32(product->rows), ARG_U32(product->pitch)))
              ->launch;
     launch->shared_bytes =
-        trial_setting(trial, "STAGES", 1) * (128 + width) * 128 + OUTPUT_BYTES + BARRIER_BYTES;
+        trial_setting(trial, "STAGES", 1) * (height + width) * 128 + OUTPUT_BYTES + BARRIER_BYTES;
     launch->starts_early = true;
 }
 
@@ -144,12 +154,12 @@ void product_prepare_tensor(Trial *trial) {
 }
 
 /* A wide tile reuses A more often, but may leave compute units idle in the last wave. The unit is the time
- * that one column of a tile takes for one k. */
+ * that one column of 128 rows takes for one k. */
 double product_predict(const Benchmark *benchmark, const char *variant, uint64_t size,
                        const DeviceInfo *info) {
-    /* Fitted on an H200: fetching A costs a tile as much as so many more columns, and storing it as much as
+    /* Fitted on Hopper: fetching A costs a tile as much as so many more columns, and storing it as much as
      * so many more bytes along k. */
-    enum { COLUMNS_FOR_A = 24, STORE_BYTES = 768 };
+    enum { COLUMNS_FOR_A = 24, STORE_BYTES = 448 };
     Product product = product_at(benchmark, size);
     double depth = (double)(product.neighbours * product.side), units = info->units;
     if (settings_value(variant, "TMA", 0)) { /* the tiles are shared out evenly, if there are enough */
@@ -160,11 +170,13 @@ double product_predict(const Benchmark *benchmark, const char *variant, uint64_t
     if (!settings_value(variant, "WGMMA", 0))
         return NAN;
     uint64_t cluster = settings_value(variant, "CLUSTER", 1), width = settings_value(variant, "BN", 1);
-    double waves =
-        ceil((double)product_tiles(&product, 128 * cluster, width) / floor(units / (double)cluster));
+    uint64_t height = wgmma_height(variant);
+    double columns = (double)(width * height) / 128,
+           waves = ceil((double)product_tiles(&product, height * cluster, width) /
+                        floor(units / (double)cluster));
     /* Only the last tile's stores are not hidden. */
-    return waves * (double)(width + COLUMNS_FOR_A) * depth +
-           (double)(width * STORE_BYTES) / (double)operand_bytes(&product);
+    return waves * (columns + COLUMNS_FOR_A) * depth +
+           columns * STORE_BYTES / (double)operand_bytes(&product);
 }
 
 void product_prepare_vendor(Trial *trial) {
@@ -203,20 +215,22 @@ const Variant convnet_fp32_variants[] = {FP32_VARIANTS(HAS_FEW_REGISTERS)};
 
 // clang-format off
 /* As many stages as shared memory holds. */
-#define WGMMA_TILE(width, stages)                                                                            \
-    {ON_GPU | IF(HAS_WGMMA) | FIRST, "WGMMA=1 GROUP=384 STAGES=" #stages " CLUSTER=2 BN=" #width " PANEL=8"}
+#define WGMMA_VARIANT(group, width, stages)                                                                  \
+    {ON_GPU | IF(HAS_WGMMA) | FIRST, "WGMMA=1 GROUP=" #group " STAGES=" #stages " CLUSTER=2 BN=" #width " PANEL=8"}
+#define WGMMA_TILE(width, stages) WGMMA_VARIANT(384, width, stages)
+#define TALL_TILES WGMMA_VARIANT(512, 192, 4), WGMMA_VARIANT(512, 96, 5)
 #define TENSOR_VARIANTS(mma_sync)                                                                            \
     WGMMA_TILE(256, 4), WGMMA_TILE(240, 4), WGMMA_TILE(224, 4), WGMMA_TILE(208, 4), WGMMA_TILE(192, 4),      \
     WGMMA_TILE(176, 5), WGMMA_TILE(160, 5), WGMMA_TILE(144, 5), WGMMA_TILE(128, 6), WGMMA_TILE(112, 6),      \
     WGMMA_TILE(96, 6), WGMMA_TILE(80, 7), WGMMA_TILE(64, 8),                                                 \
     {ON_GPU | IF(HAS_WGMMA), "WGMMA=1 GROUP=384 STAGES=4 CLUSTER=1 BN=256 PANEL=8"},                         \
-    {ON_GPU | UNLESS(HAS_WGMMA) | FIRST | (mma_sync), "WGMMA=0 GROUP=256 RESIDENT=2"},                       \
-    {0, NULL}
+    {ON_GPU | UNLESS(HAS_WGMMA) | FIRST | (mma_sync), "WGMMA=0 GROUP=256 RESIDENT=2"}
 // clang-format on
 
-const Variant product_bf16_variants[] = {TENSOR_VARIANTS(0)};
+const Variant product_bf16_variants[] = {TENSOR_VARIANTS(0), TALL_TILES, {0, NULL}};
+const Variant convnet_bf16_variants[] = {TENSOR_VARIANTS(0), {0, NULL}};
 /* Hopper only emulates mma.sync in fp8, so it cannot show how precise that is. */
-const Variant product_fp8_variants[] = {TENSOR_VARIANTS(UNPROVEN)};
+const Variant product_fp8_variants[] = {TENSOR_VARIANTS(UNPROVEN), TALL_TILES, {0, NULL}};
 
 const Variant product_vendor_variants[] = {
     {ON_GPU | FIRST, "algorithm=0"}, {ON_GPU, "algorithm=1"}, {ON_GPU, "algorithm=2"},

@@ -1,26 +1,28 @@
 /* C = A B on Hopper's tensor cores, from bf16 or fp8 to bf16, with B stored transposed.
  *
- * - A persistent block of three warpgroups takes one 128 x BN (256) tile of C after another. One thread has the copy
- *   engine fill a ring of STAGES (4) slices, each 128 bytes of every row of A and B. Two warpgroups multiply, 64 rows
- *   each. Every stage has two barriers: `filled` and `emptied`.
- * - The product takes as long as the block with the most tiles. So the host chooses a BN that fills the last wave:
- *   product_predict.
+ * - A persistent block takes one HEIGHT x BN (128 x 256) tile of C after another. One thread has the copy engine fill
+ *   a ring of STAGES (4) slices, each 128 bytes of every row of A and B. The other two or three warpgroups multiply,
+ *   64 rows each. Every stage has two barriers: `filled` and `emptied`.
+ * - The product takes as long as the block with the most tiles. So the host chooses a tile that fills the last wave,
+ *   and among those a large one, which fetches less for its work: product_predict.
  * - In a CLUSTER of two, the blocks work on tiles one above the other, and each fetches half of B's slice for both.
  * - The tensor cores must not wait for stores. So a tile's results are packed into spare registers, and leave through
  *   the copy engine during the next tile's first slices. */
 #if WGMMA
-#if GROUP != 384
-#error "UNSUPPORTED: WGMMA=1 needs GROUP=384"
+#define HEIGHT (GROUP / 2 - 64)
+#if GROUP != 384 && (GROUP != 512 || BN > 192 || NEIGHBOURS > 1)
+#error "UNSUPPORTED: WGMMA=1 needs GROUP=384, or 512 for a plain product with BN up to 192"
 #elif BN % 16 || BN < 64 || BN > 256 || STAGES < 4 || STAGES > 8 || CLUSTER > 2
 #error "UNSUPPORTED: WGMMA=1 needs BN from 64 to 256 in steps of 16, 4 to 8 STAGES, and a CLUSTER of 1 or 2"
-#elif STAGES * (128 + BN) > 1552
+#elif STAGES * (HEIGHT + BN) > 1552
 #error "UNSUPPORTED: shared memory does not hold so many STAGES at this BN"
 #endif
 
 constexpr uint DEPTH = KIND == FP8 ? 128 : 64; /* of a slice, along k */
-constexpr uint A_BYTES = 128 * 128, B_BYTES = BN * 128, STRIPS = DIVIDE_UP(BN, 64);
-constexpr uint STRIP_BYTES = 16 * 128; /* a warp's results leave in strips of 16 x 64, through two buffers */
-constexpr uint OUTPUT = STAGES * (A_BYTES + B_BYTES), FILLED = OUTPUT + 8 * 2 * STRIP_BYTES, EMPTIED = FILLED + 64;
+constexpr uint A_BYTES = HEIGHT * 128, B_BYTES = BN * 128, STRIPS = DIVIDE_UP(BN, 64);
+constexpr uint WARPS = HEIGHT / 16; /* that multiply */
+constexpr uint STRIP_BYTES = 16 * 128, BUFFERS = 16 / WARPS; /* a warp's results leave through these, 16 x 64 at a time */
+constexpr uint OUTPUT = STAGES * (A_BYTES + B_BYTES), FILLED = OUTPUT + 16 * STRIP_BYTES, EMPTIED = FILLED + 64;
 
 struct Ring {
     uint shared, stage, phase;
@@ -38,7 +40,7 @@ struct Ring {
  * PANEL (8) across, so that the running blocks share their operands in L2. */
 FUNCTION uint2 tile_corner(uint tile, uint down, uint across) {
     uint left = tile / (PANEL * down) * PANEL, width = min(across - left, (uint)PANEL), within = tile - left * down;
-    return make_uint2((left + within % width) * BN, (within / width * CLUSTER + GROUP_ID % CLUSTER) * 128);
+    return make_uint2((left + within % width) * BN, (within / width * CLUSTER + GROUP_ID % CLUSTER) * HEIGHT);
 }
 
 FUNCTION void fetch_slice(Ring &ring, const TensorMap *a, const TensorMap *b, uint2 corner, uint k, uint neighbour,
@@ -65,7 +67,7 @@ FUNCTION void release_previous(const Ring &ring) {
 
 /* Starts this slice's product, and waits for the one before. */
 FUNCTION void multiply_slice(float *d, Ring &ring, uint warpgroup, bool first) {
-    ulong a_rows = swizzled_rows(ring.slice() + warpgroup * (A_BYTES / 2));
+    ulong a_rows = swizzled_rows(ring.slice() + warpgroup * 64 * 128);
     ulong b_rows = swizzled_rows(ring.slice() + A_BYTES);
     barrier_wait(ring.filled(), ring.phase);
     wgmma_begin();
@@ -99,12 +101,12 @@ FUNCTION void store_strip(const TensorMap *c, const TensorMap *c_last, const Res
         store_box(width == 64 ? c : c_last, results.column + strip * 64, results.row, buffer);
 }
 
-/* Strips take a warp's two buffers in turn, and each tile starts with the first. */
+/* Strips take a warp's buffers in turn, and each tile starts with the first. */
 FUNCTION uint free_buffer(uint buffers, uint strip) {
     if (LOCAL_ID % 32 == 0)
-        strip == 0 && STRIPS % 2 ? wait_for_stores<0>() : wait_for_stores<1>();
+        BUFFERS == 1 || (strip == 0 && STRIPS % 2) ? wait_for_stores<0>() : wait_for_stores<1>();
     __syncwarp();
-    return buffers + strip % 2 * STRIP_BYTES;
+    return buffers + strip % BUFFERS * STRIP_BYTES;
 }
 
 FUNCTION void cluster_arrive() { asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory"); }
@@ -116,13 +118,13 @@ extern "C" __global__ void __launch_bounds__(GROUP, 1) __cluster_dims__(CLUSTER,
     extern __shared__ __align__(1024) char dynamic[];
     Ring ring = {shared_address(dynamic), 0, 0};
     uint warp = __shfl_sync(0xffffffff, LOCAL_ID / 32, 0);
-    if (LOCAL_ID == 256)
+    if (LOCAL_ID == WARPS * 32)
         asm volatile("prefetch.tensormap [%0]; prefetch.tensormap [%1]; prefetch.tensormap [%2];"
                      "prefetch.tensormap [%3];" ::"l"(&a), "l"(&b), "l"(&c), "l"(&c_last));
     /* The lanes of one warp would set up their barriers in turn, which takes a tenth of a small product's time. */
     if (warp < STAGES && LOCAL_ID % 32 == 0) {
         barrier_init(ring.shared + FILLED + warp * 8, 1);
-        barrier_init(ring.shared + EMPTIED + warp * 8, 2 * CLUSTER);
+        barrier_init(ring.shared + EMPTIED + warp * 8, WARPS / 4 * CLUSTER);
         asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
     }
     cluster_arrive();
@@ -130,10 +132,10 @@ extern "C" __global__ void __launch_bounds__(GROUP, 1) __cluster_dims__(CLUSTER,
 
     /* A tile has at least a slice for each strip. Those past the matrices' end are zeros. */
     uint slices = max(DIVIDE_UP(side, DEPTH), DIVIDE_UP(STRIPS, NEIGHBOURS)); /* per neighbour */
-    uint down = DIVIDE_UP(rows, 128 * CLUSTER), across = DIVIDE_UP(side, BN);
-    if (warp >= 8) {
-        lower_registers_to<40>();
-        if (LOCAL_ID == 256) {
+    uint down = DIVIDE_UP(rows, HEIGHT * CLUSTER), across = DIVIDE_UP(side, BN);
+    if (warp >= WARPS) {
+        lower_registers_to<GROUP == 384 ? 40 : 32>();
+        if (LOCAL_ID == WARPS * 32) {
             follow_previous_launch();
             for (uint tile = GROUP_ID / CLUSTER; tile < down * across; tile += GROUPS / CLUSTER) {
                 uint2 corner = tile_corner(tile, down, across);
@@ -145,10 +147,10 @@ extern "C" __global__ void __launch_bounds__(GROUP, 1) __cluster_dims__(CLUSTER,
         __syncwarp();
         cluster_arrive();
     } else {
-        raise_registers_to<232>();
+        raise_registers_to<GROUP == 384 ? 232 : 160>();
         float d[128] = {};
         Results results;
-        uint buffers = ring.shared + OUTPUT + warp * 2 * STRIP_BYTES;
+        uint buffers = ring.shared + OUTPUT + warp * BUFFERS * STRIP_BYTES;
         NO_UNROLL for (uint tile = GROUP_ID / CLUSTER; tile < down * across; tile += GROUPS / CLUSTER) {
             UNROLL for (uint strip = 0; strip < STRIPS; strip++) {
                 multiply_slice(d, ring, warp / 4, strip == 0);

@@ -49,7 +49,7 @@ FUNCTION void multicast_box(uint to, const TensorMap *map, uint column, uint row
                  : "memory");
 }
 
-/* 128 rows of a product's A. In a convolution they are two lines of an image, moved to one of the nine neighbours.
+/* A tile's rows of a product's A. In a convolution they are two lines of an image, moved to one of the nine neighbours.
  * The map then has the axes channel, x, y and image, so the copy engine supplies the border's zeros. */
 FUNCTION void fetch_rows_of_a(uint to, const TensorMap *map, uint k, uint row, uint neighbour, uint barrier) {
 #if NEIGHBOURS == 9

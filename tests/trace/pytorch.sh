@@ -7,12 +7,12 @@ run() {
 }
 first=$((2 * 8 * 32 * 64)) second=$((2 * 8 * 64 * 16))
 
-# Five products and two updates a step. The first calls of the model are not the steady part.
+# Five products and two updates a step, whose gaps lose what tracing adds to them. The first calls of the model are not the steady part.
 run infer=8 train=10 thread
 holds ".timeline.steps == 2 and (.summary.flops | near(2 * (2 * $first + 3 * $second + 32 * 64 + 64 * 16)))"
 holds "point(\"aten::mm 8x32 32x64 fp32\") | .flops == 2 * $first and .launches == 2 and .counted_by == \"shapes\""
 holds 'all(.points[]; .name != "autotuning") and uncounted("of_other_thread") and (.summary.seconds_by_kind.optimizer | near(20e-6))'
-holds '(.timeline.idle_seconds | near(2 * (5 * 6e-6 + 2e-6))) and (.summary.changes[] | select(.code == "launch-bound") | .saving_seconds | near(64e-6))'
+holds '(.timeline.idle_seconds | near(2 * (5 * 4e-6 + 2e-6))) and (.summary.changes[] | select(.code == "launch-bound") | .saving_seconds | near(44e-6))'
 holds '.source | .pytorch and (.kept | test("2 steps, from call 4"))'
 
 # A recorded step holds an evaluation too, and one step in four waits 40 ms for its data.

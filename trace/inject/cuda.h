@@ -44,6 +44,7 @@ void nvidia_lock(void);
 void python_start(void);
 void python_on_call(const DriverCall *call);
 bool python_is_recording(void);
+bool python_has_recorded(void);
 
 /* cuda_modules.c: the PTX of what the program loads, and the kernel that each launch is of. */
 #define MODULE_CALLS                                                                                         \

@@ -210,7 +210,7 @@ bool copies_on_launch(const DriverCall *call, const LaunchParameters *launch, Cu
     const bool may_count =
         copy->text.ptx && !(python_is_recording() && copy->chooser.samples); /* whose gaps matter */
     KnownSizes *picked = may_count ? chooser_pick(&copy->chooser, &sizes, copy->text.is_dry) : NULL;
-    if (!picked)
+    if (!picked || (picked->is_counted && python_has_recorded())) /* only the recorded steps are kept */
         return !copy->text.is_dry;
     const double start = clock_seconds();
     const char *refusal =

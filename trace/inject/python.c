@@ -9,7 +9,7 @@
 #define WAITS "cuStreamSynchronize|cuCtxSynchronize|cuEventSynchronize"
 #define WATCHED "cuLaunch|cuGraphLaunch|cuMemcpy|" WAITS
 
-static atomic_bool has_cupti, has_hook, logs_calls;
+static atomic_bool has_cupti, has_hook, logs_calls, has_logged_calls;
 static _Atomic uint32_t latest_call;
 static _Thread_local uint64_t call_start_ns;
 
@@ -36,10 +36,15 @@ EXPORTED void rafter_mark(uint32_t kind, uint64_t subject, uint32_t number) {
 
 EXPORTED void rafter_log_calls(int on) {
     logs_calls = on;
+    has_logged_calls = true;
 }
 
 bool python_is_recording(void) {
     return logs_calls;
+}
+
+bool python_has_recorded(void) {
+    return has_logged_calls;
 }
 
 void python_start(void) {
