@@ -1,4 +1,4 @@
-project('rafter', 'c', version: '1.1.0', license: 'MIT', meson_version: '>=1.0',
+project('rafter', 'c', version: '1.2.0', license: 'MIT', meson_version: '>=1.0',
         default_options: ['c_std=c11', 'warning_level=2', 'optimization=2', 'debug=false', 'default_library=static'])
 
 fs = import('fs')

@@ -42,6 +42,7 @@ static const Change changes[] = {
     {"conv7.tuned*", "opencl", "!(sm_*)", "it now has a form that makes more pixels per thread", NOT_ON_CPUS},
     {"l2.read*", "cuda", "sm_90", .reason = "it now has a form with many short work-groups"},
     {"transpose.tuned*", "cuda", "sm_90", .reason = "its reads now make L2 write the output back sooner"},
+    {"decode.tuned*", "cuda", "sm_90", .reason = "it now has a form that is faster where L2 bounds it"},
     {.ids = NULL},
 };
 

@@ -34,14 +34,18 @@ static void tuned_prepare(Trial *trial) {
 #define DECODE(words)                                                                                        \
     .sizes = {"rows and columns", 64, 2048, 16384, 2, 2, 1}, .settings = "KIND=BF16 rows=16 " words,         \
     .why_unsupported = product_needs_cuda, .check = product_check
-#define TUNED DECODE("RUNG=TUNED"), .files = PRODUCT_TENSOR_FILES " cuda/decode.cu", .prepare = tuned_prepare
+#define TUNED                                                                                                \
+    DECODE("RUNG=TUNED"), .files = PRODUCT_TENSOR_FILES " cuda/decode.cu cuda/decode_wgmma.cu",              \
+                          .prepare = tuned_prepare
+#define RING_VARIANT                                                                                         \
+    { ON_GPU | IF(HAS_WGMMA), "WGMMA=1 RING=1 GROUP=128 BN=16 PER=4 STAGES=2 RESIDENT=2" }
 
 const Benchmark decode_workloads[] = {
     {"decode.naive", WORKLOAD | PAST_CACHES, DECODE("RUNG=NAIVE"), .files = "cuda/decode.cu",
      .variants = VARIANTS({ON_GPU | FIRST, "GROUP=256"}), .ladder = "decode", .prepare = naive_prepare},
     {"decode.tuned", WORKLOAD | PAST_CACHES, TUNED, .ladder = "decode",
      .variants = VARIANTS({ON_GPU | FIRST, "GROUP=256 BN=32 PER=4 RESIDENT=2"},
-                          {ON_GPU, "GROUP=128 BN=32 PER=4 RESIDENT=4"})},
+                          {ON_GPU, "GROUP=128 BN=32 PER=4 RESIDENT=4"}, RING_VARIANT)},
     {"decode.vendor", WORKLOAD | PAST_CACHES, DECODE(""), .variants = product_vendor_variants,
      .prepare = product_prepare_vendor},
     END_OF_BENCHMARKS,
@@ -50,6 +54,6 @@ const Benchmark decode_workloads[] = {
 /* With more rows, it pays to share the weights through shared memory, as matmul_tensor does. */
 const Benchmark decode_sweep = {
     "decode", PAST_CACHES, .unit = "FLOP/s", TUNED,
-    .variants = VARIANTS({ON_GPU | FIRST, "GROUP=256 BN=32 PER=4 RESIDENT=2"},
+    .variants = VARIANTS({ON_GPU | FIRST, "GROUP=256 BN=32 PER=4 RESIDENT=2"}, RING_VARIANT,
                          {ON_GPU | IF(HAS_WGMMA), "WGMMA=1 GROUP=384 STAGES=6 CLUSTER=1 BN=128 PANEL=8"},
                          {ON_GPU | IF(HAS_WGMMA), "WGMMA=1 GROUP=384 STAGES=4 CLUSTER=2 BN=256 PANEL=8"})};

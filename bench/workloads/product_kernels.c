@@ -144,10 +144,27 @@ static void launch_wgmma(Trial *trial, const Product *product) {
     launch->starts_early = true;
 }
 
+/* kernels/cuda/decode_wgmma.cu */
+static void launch_ring(Trial *trial, const Product *product) {
+    enum { ROWS = 16, COLUMNS = 64, DEPTH = 64 };
+    trial_kernel(trial, "decode_ring");
+    Launch *launch = &trial_launch(trial, "decode_ring", product_tiles(product, ROWS, COLUMNS),
+                                   ARGS(ARG_BUFFER(product->c), map_of_a(trial, product, DEPTH, ROWS),
+                                        map_of_b(trial, product, DEPTH, COLUMNS), ARG_U32(product->side),
+                                        ARG_U32(product->rows), ARG_U32(product->pitch)))
+                          ->launch;
+    launch->shared_bytes =
+        trial_setting(trial, "STAGES", 1) * trial_setting(trial, "PER", 1) * (ROWS + COLUMNS) * 128 +
+        BARRIER_BYTES;
+    launch->starts_early = true;
+}
+
 void product_prepare_tensor(Trial *trial) {
     Product product = product_make(trial);
     trial->evidence = evidence_unknown();
-    if (trial_setting(trial, "WGMMA", 0))
+    if (trial_setting(trial, "RING", 0))
+        launch_ring(trial, &product);
+    else if (trial_setting(trial, "WGMMA", 0))
         launch_wgmma(trial, &product);
     else
         product_launch(trial, &product, "matmul_tensor", product_tiles(&product, 128, 128));

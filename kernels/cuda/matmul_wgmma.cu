@@ -8,7 +8,7 @@
  * - In a CLUSTER of two, the blocks work on tiles one above the other, and each fetches half of B's slice for both.
  * - The tensor cores must not wait for stores. So a tile's results are packed into spare registers, and leave through
  *   the copy engine during the next tile's first slices. */
-#if WGMMA
+#if WGMMA && !RING
 #define HEIGHT (GROUP / 2 - 64)
 #if GROUP != 384 && (GROUP != 512 || BN > 192 || NEIGHBOURS > 1)
 #error "UNSUPPORTED: WGMMA=1 needs GROUP=384, or 512 for a plain product with BN up to 192"

@@ -102,13 +102,14 @@ FREE = re.compile(r"NOP|s_nop|s_delay_alu|s_wait.*|s_clause|sync\..*|nop|illegal
 
 # For each kernel or id, the most other instructions per intended one in its inner loop. None: it is bound by memory.
 OTHERS_MOST = {"chains": 0.1, "special": 5, "tensor": 1.5, "filter_tuned": 0.6, "matmul_tuned": 0.75,
-               "matmul_tma": 0.1, "decode_tuned": None, "matmul_tensor": 15, "layer_filter": None, "particles_tuned": None, "transpose_tuned": None,
+               "matmul_tma": 0.1, "decode_tuned": None, "decode_ring": None,
+               "matmul_tensor": 15, "layer_filter": None, "particles_tuned": None, "transpose_tuned": None,
                "stream_add": None, "int32.mad": 2,  # Intel has no 32-bit multiply-add
                "add_globally": 14, "add_locally": 0.2, "cache_write": 4, "chase_constant": 2.2, "chase_cluster": 2.2,
                "cluster.read": 4, "latency.wgmma.bf16": 8, "int64_mad": 3.1, "group_barrier": 10, "fp32_div": 1.1, "fp32_sin": 1.1,
                **dict.fromkeys(("int32_mad", "fp32_sqrt", "fp32_rsqrt", "fp32_exp2", "fp32_from_int", "fp32_to_int", "fp32_to_bf16",
                                 "warp_shuffle"), 0.05)}
-WIDE_LOAD = re.compile(r"LDG.*\.128|global_load_(dwordx4|b128)|load\.ugm\.d32x4")
+WIDE_LOAD = re.compile(r"LDG.*\.128|UTMALDG.*|global_load_(dwordx4|b128)|load\.ugm\.d32x4")
 
 
 def numbers(defines):
@@ -167,7 +168,7 @@ def product_block(kernel, settings):
     if kernel == "matmul_tma":
         return (settings["GROUP"] - 128) * 8 * settings["TN"] * 8
     number_bytes = 1 if settings["KIND"] == "FP8" else 2
-    return 128 * settings["BN"] * 128 / number_bytes if settings["WGMMA"] else 128 * 128 * 64 / number_bytes
+    return (settings["GROUP"] // 2 - 64) * settings["BN"] * 128 / number_bytes if settings["WGMMA"] else 128 * 128 * 64 / number_bytes
 
 
 def iterations(kernel, settings, variant, depth):
