@@ -4,7 +4,7 @@
 /* For the effects in the table. */
 #define BIT(kind) (UINT64_C(1) << FINDING_##kind)
 #define WAITING (BIT(LOW_OCCUPANCY) | BIT(DEPENDENT_CHAIN) | BIT(MEMORY_LATENCY))
-#define MORE_ACCESSES (BIT(INSTRUCTION_BOUND) | BIT(PIPE_BOUND) | BIT(MEMORY_LATENCY))
+#define MORE_ACCESSES (BIT(INSTRUCTION_BOUND) | BIT(MEMORY_LATENCY))
 
 static const struct {
     const char *code;

@@ -65,7 +65,8 @@ static void add_links(Report *report, const NodeRuns *node) {
         add_cell(table, "NVLinks", 0,
                  device->nvlink_count
                      ? report_format(report, "%zu of %zu", nvlinks_up(device), device->nvlink_count)
-                     : "",
+                 : is_marked(run, "nvlink") ? "none"
+                                            : "",
                  is_marked(run, "nvlink") || is_marked(run, "nvlink-errors"));
         add_rate(table, "From host", run, "link.h2d");
         add_rate(table, "All at once", run, "link.h2d.together");

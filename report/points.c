@@ -31,7 +31,9 @@ static const char *share_of_roof(Report *report, const Point *point) {
     if (point_is_uncertain(point) && isfinite(share))
         return report_format(report, "%.0f–%.0f%%", floor(100 * share / (1 + error)),
                              ceil(100 * share * (1 + error)));
-    return report_format(report, "%s", whole_percent(share).text);
+    const bool is_rough = point->evidence.most_dram_bytes > 2 * point->evidence.least_dram_bytes &&
+                          strings_equal(point->roof, "dram");
+    return report_format(report, "%s%s", is_rough ? "~" : "", whole_percent(share).text);
 }
 
 static const char *entry_id(Report *report, size_t record_index, size_t point_index) {

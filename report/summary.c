@@ -105,6 +105,14 @@ static void add_times(Report *report, const Record *record) {
     if (summary->seconds > 0)
         report_note(report, STYLE_PLAIN, "%s of the kernel time has counts.",
                     percent(fmax(summary->counted_seconds, 0) / summary->seconds).text);
+    double once_seconds = time->transfer_seconds + time->idle_seconds - time->steady_idle_seconds;
+    FOR_EACH (point, record->points, record->point_count)
+        once_seconds -= fmax(point->evidence.transfer_seconds, 0);
+    if (once_seconds > 0.25 * span)
+        report_note(
+            report, STYLE_PLAIN,
+            "%s of the time goes to set-up, first launches and the last copies; no saving below counts it.",
+            percent(once_seconds / span).text);
     if (time->profiler_seconds > 0.001 * span)
         report_note(report, STYLE_DIM,
                     "The profiler itself kept the device idle for about %s%s, which is left out.",

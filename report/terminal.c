@@ -88,13 +88,32 @@ static void fit_columns(const Table *table, size_t screen_columns, size_t widths
     }
 }
 
-/* Names of one word often differ only at their ends, so such a name loses its middle. */
-static char *shorten_name(const char *name, size_t width) {
-    size_t length = strlen(name), tail = width / 3;
-    if (length <= width || length != utf8_width(name) || strpbrk(name, " <("))
+/* The start of the word in which a name first differs from the one most like it in its column. */
+static size_t telling_word(const Table *table, const char *name, size_t column) {
+    size_t shared = 0;
+    FOR_EACH (row, table->rows, table->row_count) {
+        const char *other = row->cells[column].text;
+        size_t length = 0;
+        while (other && name[length] && name[length] == other[length])
+            length++;
+        shared = other && name[length] && length > shared ? length : shared;
+    }
+    while (shared && !strchr(" <(", name[shared - 1]))
+        shared--;
+    return shared;
+}
+
+/* A name loses its middle where the end tells it from others, as it often does in a name of one word. */
+static char *shorten_name(const Table *table, const char *name, size_t column, size_t width) {
+    const size_t length = strlen(name), tail = width / 3;
+    if (length <= width || length != utf8_width(name))
         return utf8_shorten(name, width);
-    SCOPED char *head = utf8_shorten(name, width - tail);
-    return string_format("%s%s", head, name + length - tail);
+    const size_t from = strpbrk(name, " <(") ? telling_word(table, name, column) : length - tail;
+    if (from + tail < width)
+        return utf8_shorten(name, width);
+    SCOPED char *end = utf8_shorten(name + from, MIN(length - from, width / 2));
+    SCOPED char *head = utf8_shorten(name, width - utf8_width(end));
+    return string_format("%s%s", head, end);
 }
 
 static void add_row(Text *out, Screen screen, const Table *table, const size_t *widths, const Row *row) {
@@ -107,7 +126,7 @@ static void add_row(Text *out, Screen screen, const Table *table, const size_t *
             continue;
         SCOPED char *text =
             flags & COLUMN_NAME
-                ? shorten_name(cell->text, widths[i])
+                ? shorten_name(table, cell->text, i, widths[i])
                 : utf8_shorten(cell->text, flags & COLUMN_NOTES ? NOTE_WIDTH_MOST : widths[i]);
         size_t width = utf8_width(text), start = flags & COLUMN_NUMBER ? edge + widths[i] - width : edge;
         Screen within = screen;

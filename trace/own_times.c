@@ -62,6 +62,15 @@ static uint64_t take_delay(Activities *all, size_t index, uint64_t gap_ns) {
     return 0;
 }
 
+/* CUPTI holds the host up at each launch, and longer with the callbacks that a script needs. Beside an H100
+ * these are the least that it took. That shows only in gaps longer than those between queued launches. */
+static uint64_t tracing_ns(const Activities *all, const Activity *activity, uint64_t gap_ns) {
+    enum { RECORD_NS = 1400, SCRIPT_NS = 5000, QUEUED_NS = 4000 };
+    return activity->logged.kind != ACTIVITY_KERNEL || activity->device->is_opencl
+               ? 0
+               : smaller(excess(gap_ns, QUEUED_NS), all->host_count ? SCRIPT_NS : RECORD_NS);
+}
+
 /* Of one device. What starts while a copy runs is moved only by the part of the copy that has passed. */
 typedef struct {
     uint64_t busy_end_ns, removed_ns;
@@ -83,8 +92,9 @@ void activities_remove_counting(Activities *all) {
         uint64_t own_ns = duration_ns(&all->items[i]);
         if (logged->role == ROLE_COUNTING && logged->kind == ACTIVITY_FILL && !clock->was_counting)
             claim_transfers(all, i);
-        clock->removed_ns +=
+        const uint64_t held_ns =
             clock->was_counting && logged->role != ROLE_OWN ? gap_ns : take_delay(all, i, gap_ns);
+        clock->removed_ns += held_ns + tracing_ns(all, &all->items[i], gap_ns - held_ns);
         logged->start_ns -= clock->removed_ns - still_to_cut(clock, start_ns);
         if (logged->role != ROLE_OWN) {
             const Activity *like = logged->role == ROLE_REPLACED ? like_launch(all, i) : NULL;

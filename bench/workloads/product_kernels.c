@@ -118,9 +118,9 @@ void product_prepare_fp32(Trial *trial) {
         trial->evidence.load_bytes = loaded_bytes(trial, thread.height, vectors);
 }
 
-/* One warpgroup only fetches, and each of the others has 64 rows. */
+/* One warpgroup only fetches, and each of the others has 64 rows. The kernel refuses other groups. */
 static uint64_t wgmma_height(const char *variant) {
-    return (settings_value(variant, "GROUP", 0) / 128 - 1) * 64;
+    return settings_value(variant, "GROUP", 0) == 512 ? 192 : 128;
 }
 
 /* kernels/cuda/matmul_wgmma.cu */

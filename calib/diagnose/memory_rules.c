@@ -8,6 +8,11 @@
 #define LEAST_BANK_WAYS 1.5
 #define LEAST_REREADS 3 /* staging every word through shared memory once makes 2 */
 
+/* Its traffic is what it really made, and not what its author declared. */
+static bool is_counted(const Point *point) {
+    return point_was_profiled(point) || point->counted_by == COUNTED_BY_INSTRUMENTED;
+}
+
 /* The share of its time that the point gives to memory; all of it, unless counters say less. */
 static double memory_share(const Case *c) {
     const Evidence *e = c->evidence;
@@ -42,7 +47,7 @@ void find_uncoalesced(Case *c) {
     /* Measured bytes include the waste, so that a point can be at the DRAM roof and still save time. But
      * where the threads ask for as many bytes as DRAM moves, a cache has absorbed it. */
     double dram_use = fmin(1, fmax(use, e->request_bytes / c->point->bytes[LEVEL_DRAM]));
-    bool whole_sectors = point_was_profiled(c->point) || c->point->counted_by == COUNTED_BY_INSTRUMENTED;
+    bool whole_sectors = is_counted(c->point);
     double floor_seconds =
         whole_sectors ? fmax(c->compute_seconds, c->dram_seconds * dram_use) : c->least_seconds;
     double saving = saving_if_kept(c, 1 - memory_share(c) * (1 - fmin(use, on_curve)), floor_seconds);
@@ -127,7 +132,7 @@ static Traffic heaviest_traffic(const Case *c) {
  * that it feeds, and much of the time that the roof allows. */
 static bool traffic_is_bottleneck(const Case *c, const Traffic *traffic) {
     double seconds = traffic->bytes / traffic->rate;
-    if (point_was_profiled(c->point) && fmax(seconds / c->seconds, c->evidence->l1_busy) < 0.25)
+    if (is_counted(c->point) && fmax(seconds / c->seconds, c->evidence->l1_busy) < 0.25)
         return false;
     if (c->reached < NEAR_ROOF && traffic->bytes >= 2 * c->point->flops)
         return true;
@@ -145,9 +150,9 @@ void find_repeated_cache_traffic(Case *c) {
     if (traffic.rate > 0)
         text_printf(&more, "; that is %s, against a roof of %s",
                     quantity(traffic.bytes / c->seconds, "B/s").text, quantity(traffic.rate, "B/s").text);
-    ADD_WASTE(c, FINDING_REDUNDANT_TRAFFIC, saving, traffic.advice, "It asks %s for %s, %s its DRAM bytes%s.",
+    ADD_WASTE(c, FINDING_REDUNDANT_TRAFFIC, saving, traffic.advice, "It asks %s for %s, %s its %s bytes%s.",
               traffic.place, quantity(traffic.bytes, "B").text, quantity(rereads, "ratio").text,
-              text_string(&more));
+              c->evidence->cached_bytes > 0 ? "distinct" : "DRAM", text_string(&more));
     name_lines(c, FINDING_REDUNDANT_TRAFFIC, line_field,
                traffic.bytes == c->evidence->shared_bytes ? EVIDENCE_FIELD(shared_bytes)
                                                           : EVIDENCE_FIELD(request_bytes));

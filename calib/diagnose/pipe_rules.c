@@ -26,8 +26,8 @@ static Pipe busiest_pipe(const Case *c) {
     const double fp32 = roof_rate(c, "fp32") / 2, multiplies = roof_rate(c, "int32") / 2;
     const Pipe pipes[] = {
         {"fp64 instructions, about eight for each division or root,",
-         "Multiply by a reciprocal in place of dividing, move divisions and roots out of loops, or use fp32 "
-         "where the accuracy allows.",
+         "Use fp32 where the accuracy allows. A division, a root or a function such as exp takes many of "
+         "them: move it out of loops, or multiply by a reciprocal.",
          offsetof(Evidence, fp64_slots), roof_rate(c, "fp64") / 2, FINDING_PIPE_BOUND},
         {"special functions, such as divisions, roots, sines and conversions,",
          "Compute fewer of them: move them out of loops, reuse their results, or evaluate some as "
@@ -75,6 +75,11 @@ void find_busy_pipe(Case *c) {
                   quantity(busy, "s").text, 100 * busy / c->seconds);
         name_lines(c, pipe.kind, line_field, &pipe.slots);
     }
+    /* No change to its accesses shortens its arithmetic. */
+    for (Finding *each = c->findings; pipe.kind == FINDING_PIPE_BOUND && each < c->findings + earlier; each++)
+        if (each->kind == FINDING_UNCOALESCED || each->kind == FINDING_BANK_CONFLICTS ||
+            each->kind == FINDING_REDUNDANT_TRAFFIC)
+            each->saving_seconds = fmin(each->saving_seconds, c->seconds - busy);
     if (c->finding_count > earlier)
         c->bound_seconds = fmax(c->bound_seconds, busy);
 }

@@ -69,6 +69,11 @@ static void count_call(TorchTrace *trace, OperatorCall *call) {
         call->is_masked = operator_has_square_mask(op, &inputs);
         call->is_channels_first = operator_takes_channels_first(op, name, &inputs);
         call->work = call->lacks_kernel ? WORK_UNKNOWN : operator_work(op, name, &inputs, call->kernels);
+        /* As for a list of single numbers, whose size was told from its kernel's grid. */
+        if (call->work.estimated &&
+            call->work.read_bytes + call->work.written_bytes >
+                2e-6 * call->duration * record_value(trace->import->record, "dram.read"))
+            call->work = WORK_UNKNOWN;
         trace->lacks_attention |=
             op->kind == KIND_ATTENTION && inputs.count && !call->lacks_kernel && isnan(call->work.flops);
     }

@@ -144,6 +144,8 @@ const Operator *operator_find(const char *name) {
 Work operator_work(const Operator *op, const char *name, const Inputs *inputs, CallKernels kernels) {
     Call call = {op, inputs, kernels, name[strlen(name) - 1] == '_'};
     Work work = string_starts_with(name, LIST_PREFIX) ? count_lists(&call) : op->rule(&call);
+    if (string_starts_with(name, LIST_PREFIX "addcmul")) /* optimizers square with it: two lists are one */
+        work.read_bytes *= 2.0 / 3;
     double bytes = work.read_bytes + work.written_bytes;
     if (!inputs->count || !(bytes >= 0 && work.flops >= 0 && isfinite(bytes + work.flops)))
         return WORK_UNKNOWN;

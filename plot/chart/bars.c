@@ -78,9 +78,10 @@ static void add_block(const Bars *bars, SideRows side, size_t first, bool *drawn
             longest = fmax(longest, value_of(bars->plot, &side.rows[i], j));
     bool only_moves = lead->type.group == GROUP_WORKLOAD && strcmp(lead->unit, "B/s") == 0;
     SCOPED char *heading = string_format("%s%s", group_title(lead->type.group),
-                                         only_moves                    ? " with no FLOPs"
-                                         : lower_is_better(lead->unit) ? " (lower is better)"
-                                                                       : "");
+                                         only_moves                         ? " with no FLOPs"
+                                         : strcmp(lead->unit, "ratio") == 0 ? ", ratios"
+                                         : lower_is_better(lead->unit)      ? " (lower is better)"
+                                                                            : "");
     layout_subheading(bars->figure, heading);
     for (size_t i = first; i < side.count; i++) {
         if (share_scale(bars->plot, lead, &side.rows[i])) {

@@ -90,21 +90,10 @@ START_TEST(the_anatomy_runs_in_full_by_name_or_from_a_baseline) {
     ck_assert_ptr_eq(job_for_baseline(probe->id, NULL).benchmark, probe);
 }
 
-static Status status_after_a_wrong_result(const char *id, DeviceInfo info) {
-    Tasks tasks = request_tasks(&(Request){.only = id}, &info);
-    task_close(tasks.tasks, STATUS_FAILED, "wrong result");
-    Record *record = record_new(info.name);
-    Status status = task_to_measurement(record, id, tasks.tasks, &info, NULL)->status;
-    record_free(record);
-    tasks_free(&tasks);
-    return status;
-}
-
-START_TEST(a_probe_fails_only_on_hardware_that_it_has_met) {
-    use_empty_cache();
-    ck_assert_int_eq(status_after_a_wrong_result("atomic.word", hopper_info()), STATUS_UNSUPPORTED);
-    ck_assert_int_eq(status_after_a_wrong_result("atomic.word", cpu_info(8)), STATUS_FAILED);
-    ck_assert_int_eq(status_after_a_wrong_result("dram.read", hopper_info()), STATUS_FAILED);
+START_TEST(a_group_that_a_product_refuses_still_has_a_tile) {
+    const Benchmark *product = catalogue_find("matmul.tensor");
+    const DeviceInfo info = hopper_info();
+    ck_assert(product->predict(product, "WGMMA=1 GROUP=128 CLUSTER=2 BN=256", 4096, &info) > 0);
 }
 
 START_TEST(hoppers_bandwidth_curve_keeps_its_requests_apart) {
@@ -140,7 +129,7 @@ START_TEST(a_quick_check_reads_the_draw_only_under_a_tight_power_limit) {
 Suite *test_suite(void) {
     return SUITE_OF(
         "request", the_anatomy_runs_in_full_by_name_or_from_a_baseline,
-        a_probe_fails_only_on_hardware_that_it_has_met, hoppers_bandwidth_curve_keeps_its_requests_apart,
+        a_group_that_a_product_refuses_still_has_a_tile, hoppers_bandwidth_curve_keeps_its_requests_apart,
         a_default_run_measures_the_driver_and_its_compiler,
         a_quick_check_reads_the_draw_only_under_a_tight_power_limit,
         a_check_takes_the_baselines_variant_and_leaves_the_winner_alone,

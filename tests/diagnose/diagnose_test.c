@@ -372,7 +372,13 @@ START_TEST(a_busy_pipe_explains_the_time_and_gives_the_least_time) {
     ck_assert_contains(point->findings->evidence, "fp64 instructions");
     ck_assert_contains(point->findings->evidence, "87% of its time. See a.cu:9 (95%).");
     ck_assert_double_eq_tol(point->least_seconds, 452e-6, 2e-6);
-    point->seconds *= 2;
+    point->evidence.sector_use = 0.25; /* mending that cannot take it under the pipe's time */
+    point->seconds = 700e-6;
+    assert_findings(record, "pipe-bound uncoalesced");
+    ck_assert_double_eq_tol(point->findings[1].saving_seconds, 700e-6 - 452e-6, 2e-6);
+    point->evidence.sector_use = 1;
+    point->evidence.shared_bytes = 0x1p30; /* read again and again, but at a few percent of the roof */
+    point->seconds = 1040e-6;
     assert_findings(record, "unexplained");
 
     point = counted_kernel(record, "fp32", 800, 840e-6);

@@ -79,7 +79,7 @@ static const struct {
     {"aten::upsample_nearest2d", "[1,2,4,4]", BF16, "|[8, 8]", NULL, 0, 64 + 256, NULL},
     {"aten::index_select", "[1000,8],[],[3]", BF16 ",\"Scalar\",\"long int\"", "|0|", NULL, 0, 48 + 24 + 48, NULL},
     {"aten::cat", "[[4],[12]],[]", LIST ",\"Scalar\"", "|0", "Cat<OpaqueType<2u>>", 0, 64, NULL},
-    {"aten::_foreach_addcmul_", "[[4],[12]],[[4],[12]],[[4],[12]]", LIST "," LIST "," LIST, "", "multi_tensor_apply_kernel<F<float>>", 48, 4 * 64, "fp32"},
+    {"aten::_foreach_addcmul_", "[[4],[12]],[[4],[12]],[[4],[12]]", LIST "," LIST "," LIST, "", "multi_tensor_apply_kernel<F<float>>", 48, 3 * 64, "fp32"},
     {"aten::_fused_adamw_", "[],[],[],[]", LIST "," LIST "," LIST "," LIST, "", "multi_tensor_apply_kernel<F<c10::BFloat16, float>>", 14 * 4 * 65536., 7 * 2 * 4 * 65536., "fp32"},
     {"triton_poi_fused_add_0", "[32],[9999],[32],[]", BF16 "," BF16 "," FP32 ",\"Scalar\"", "|||32", NULL, 32, 64 + 64 + 128, "fp32"},
     {"triton_poi_fused_t_0", "[8,4],[4,8],[],[]", BF16 "," BF16 ",\"Scalar\",\"Scalar\"", "||4|8", NULL, 32, 64 + 64, "fp32"},

@@ -175,6 +175,21 @@ assert_kernel waves '.seconds | near(294e-6)'
 options=()
 trace 0 run fill 1 1 32 0 1000 copy run fill 1 1 32 0 1000 copy run fill 1 1 32 0 1000 launch 5 20000
 assert_scale '.evidence.transfer_seconds == 0'
+cp "$OUT" set-up.json
+expect 0 "$RAFTER" show set-up.json
+assert_contains "$OUT" "of the time goes to set-up"
+
+# A gap in which the host was late loses what CUPTI adds to a launch.
+options=(--no-count)
+trace 0 launch 1 1000 idle 20000 launch 1 1000
+assert_json "$OUT" '(.timeline.idle_seconds - (21e-6 - 1.4e-6) | fabs) < 1e-9'
+
+# Names that differ only far in keep what differs.
+long=a_kernel_with_a_long_name_of_its_own
+trace 0 run "$long<float, 1, 2, 16, 3, 4, 5, 6, 7, 8>" 1 1 32 0 1000 run "$long<float, 1, 2, 32, 3, 4, 5, 6, 7, 8>" 1 1 32 0 1000
+cp "$OUT" names.json
+expect 0 "$RAFTER" show names.json
+assert_matches "$OUT" '^a_kernel.*…32, 3'
 
 options=(--by-shape)
 trace 0 run copy 2 10 32 0 1000 run copy 3 20 32 0 1000

@@ -128,13 +128,6 @@ typedef struct {
     IdleTime idle;
 } Step;
 
-/* CUPTI and its callbacks hold the host up at each launch: by 6.1 to 6.4 microseconds beside an H100. That
- * shows only in gaps that are longer than those between queued launches. */
-static double untraced_gap(double seconds) {
-    const double tracing_seconds = 6.5e-6, queued_seconds = 4e-6;
-    return fmax(seconds - tracing_seconds, fmin(seconds, queued_seconds));
-}
-
 static Step step_between(const Script *script, const LogHost *first, const LogHost *last) {
     Step step = {0};
     ScopedMap ends = {0};
@@ -143,7 +136,7 @@ static Step step_between(const Script *script, const LogHost *first, const LogHo
         uint64_t *end = map_obtain(&ends, activity->logged.device, sizeof *end);
         if (is_between(activity, first, last)) {
             const double gap = *end && activity->logged.start_ns > *end
-                                   ? untraced_gap(1e-9 * (double)(activity->logged.start_ns - *end))
+                                   ? 1e-9 * (double)(activity->logged.start_ns - *end)
                                    : 0;
             step.launches += activity->logged.kind == ACTIVITY_KERNEL;
             step.seconds += activity_seconds(activity);
