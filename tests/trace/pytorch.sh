@@ -12,7 +12,7 @@ run infer=8 train=10 thread
 holds ".timeline.steps == 2 and (.summary.flops | near(2 * (2 * $first + 3 * $second + 32 * 64 + 64 * 16)))"
 holds "point(\"aten::mm 8x32 32x64 fp32\") | .flops == 2 * $first and .launches == 2 and .counted_by == \"shapes\""
 holds 'all(.points[]; .name != "autotuning") and uncounted("of_other_thread") and (.summary.seconds_by_kind.optimizer | near(20e-6))'
-holds '(.timeline.idle_seconds | near(2 * (5 * 4e-6 + 2e-6))) and (.summary.changes[] | select(.code == "launch-bound") | .saving_seconds | near(44e-6))'
+holds '(.timeline.idle_seconds | near(2 * (5 * 4e-6 + 7e-6))) and (.summary.changes[] | select(.code == "launch-bound") | .saving_seconds | near(54e-6))'
 holds '.source | .pytorch and (.kept | test("2 steps, from call 4"))'
 
 # A recorded step holds an evaluation too, and one step in four waits 40 ms for its data.
@@ -29,7 +29,7 @@ assert_contains "$ERR" "let it run six steps or more"
 # Inference: the later recording holds, and the wait for the device is named.
 run infer=45 wait
 holds "[.points[].name] | sort == [\"aten::mm 4x32 32x64 fp32\", \"aten::mm 4x64 64x16 fp32\"]"
-holds '.timeline | .steps == 2 and (.idle_seconds | near(2 * 510e-6))'
+holds '.timeline | .steps == 2 and (.idle_seconds | near(2 * 503e-6))'
 holds 'any(.summary.changes[]; .code == "synchronization" and (.advice | test("item")))'
 
 # A graph's kernels never ran eagerly. The script ends in the middle of a recording.
