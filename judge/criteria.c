@@ -9,6 +9,7 @@
 #define POWER_THRESHOLD 0.08
 #define PROGRAM_THRESHOLD 0.1
 #define HOST_THRESHOLD 0.25
+#define PAGE_FAULT_THRESHOLD 0.75 /* in a virtual machine, sound runs differ by 30% */
 
 static bool parse_percentage(const char *text, double *share, Error *error) {
     char *end = NULL;
@@ -68,6 +69,8 @@ double criteria_threshold(const Criteria *criteria, const char *name, bool of_ke
     const Pace pace = type.pace;
     if (type.group == GROUP_PROGRAM && pace == PACE_HOST)
         return PROGRAM_THRESHOLD;
+    if (strcmp(name, "driver.copy.mapped") == 0)
+        return PAGE_FAULT_THRESHOLD;
     return pace == PACE_HOST ? HOST_THRESHOLD : pace == PACE_POWER ? POWER_THRESHOLD : USUAL_THRESHOLD;
 }
 

@@ -93,20 +93,24 @@ static double occupancy_of(const Activity *launch, double groups) {
            launch->device->unit_threads;
 }
 
-/* No launch is made faster than DRAM allows, or than its work-groups can start. So one whose bytes are
- * unknown keeps its time. */
+/* The share of the delay that shows. At DRAM's rate none does, and at three quarters of that all. */
+static double delay_shown(double dram_share) {
+    const double all_at = 0.75, none_at = 0.92;
+    return fmin(fmax((none_at - dram_share) / (none_at - all_at), 0), 1);
+}
+
+/* No launch is made faster than its work-groups can start. One whose bytes are unknown keeps its time. */
 static void allow_for_delay(Points *points, const TracedKernel *kernel, const Activity *launch,
                             Totals *totals) {
     const double waves = totals->evidence.groups / (resident_groups(launch) * launch->device->units),
                  delay = fmin(waves * WAVE_DELAY_SECONDS, MOST_DELAY * totals->seconds),
-                 dram_seconds =
-                     totals->bytes[LEVEL_DRAM] / record_value(points->import->record, "dram.triad");
+                 dram_share = totals->bytes[LEVEL_DRAM] / totals->seconds /
+                              record_value(points->import->record, "dram.triad");
     if (launch->device->is_opencl || !(waves >= MANY_WAVES))
         return;
-    if (launch->device->capability == MEASURED_CAPABILITY && !isnan(dram_seconds))
-        totals->seconds =
-            fmax(totals->seconds - delay,
-                 fmin(totals->seconds, fmax(dram_seconds, totals->evidence.groups * GROUP_START_SECONDS)));
+    if (launch->device->capability == MEASURED_CAPABILITY && !isnan(dram_share))
+        totals->seconds = fmax(totals->seconds - delay * delay_shown(dram_share),
+                               fmin(totals->seconds, totals->evidence.groups * GROUP_START_SECONDS));
     else if (delay > 0.05 * totals->seconds)
         note(points, kernel,
              "times may be over 5%% too long, since CUPTI delays each short work-group; --method counters "

@@ -5,9 +5,10 @@ START_TEST(thresholds_go_by_class) {
     const struct {
         const char *id;
         double share;
-    } cases[] = {{"dram.read", 0.02},    {"latency.dram", 0.02},         {"matmul.vendor", 0.02},
-                 {"tensor.bf16", 0.08},  {"tensor.fp8.sustained", 0.08}, {"matmul.tensor", 0.08},
-                 {"link.overlap", 0.25}, {"matmul.vendor_tensor", 0.08}, {"latency.launch", 0.25}};
+    } cases[] = {{"dram.read", 0.02},          {"latency.dram", 0.02},         {"matmul.vendor", 0.02},
+                 {"tensor.bf16", 0.08},        {"tensor.fp8.sustained", 0.08}, {"matmul.tensor", 0.08},
+                 {"driver.copy.mapped", 0.75}, {"link.overlap", 0.25},         {"matmul.vendor_tensor", 0.08},
+                 {"latency.launch", 0.25}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         ck_assert_double_eq(criteria_threshold(&(Criteria){0}, cases[i].id, false), cases[i].share);
 }

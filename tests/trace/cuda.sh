@@ -155,11 +155,11 @@ trace 0 launch 1 1000 run many 20000 1 32 0 1000 # more than one of CUPTI's buff
 assert_kernel many '.launches == 20000'
 assert_scale '.flops == null'
 
-# CUPTI delays each of these 455 waves. That is allowed for only as far as DRAM lets the kernel be faster.
+# CUPTI delays each of these 455 waves. That is allowed for, unless DRAM hides it.
 trace 0 run waves 1 240000 256 0 300000
 assert_kernel waves '.seconds | near(300e-6)'
 assert_contains "$ERR" "waves: times may be over 5% too long"
-for case in 1e6:275e-6 9.1e8:296e-6; do
+for case in 1e6:275e-6 7.7e8:287e-6 8.6e8:300e-6; do
     printf 'name,flops,bytes\nwaves,1,%s\n' "${case%:*}" >waves.csv
     options=(--counts waves.csv)
     trace 0 run waves 1 240000 256 0 300000
