@@ -68,11 +68,23 @@ static bool is_merged(const Record *record, const Curve *curve, CurveSample samp
            sample.y > record_value(record, "l2.read") * ABOVE_ROOF;
 }
 
+/* A panel of a figure, and the series that it holds. */
+typedef struct {
+    const char *heading, *series;
+} Part;
+
+static const Part whole[] = {{NULL, "*"}, {0}};
+/* On one scale the precisions are too far apart to show which product is ahead. */
+static const Part precisions[] = {{"fp32", "*.tuned,*.vendor"}, {"bf16", "*tensor"}, {"fp8", "*fp8"}, {0}};
+
 /* Returns how many samples it left out as merged. */
-static size_t gather(Traces *traces, const Plot *plot, size_t record_index, const Curve *curve) {
+static size_t gather(Traces *traces, const Plot *plot, size_t record_index, const Curve *curve,
+                     const Part *part) {
     size_t merged = 0;
     double y_scale = plot->cycles ? latency_clock_hz(plot->records[record_index]) : 1;
     FOR_EACH (series, curve->series, curve->series_count) {
+        if (part->heading && !id_matches(part->series, series->name))
+            continue;
         Trace *trace = traces_add(traces, plot, record_index, curve->series_count > 1 ? series->name : NULL);
         for (size_t j = 0; trace && j < series->sample_count; j++) {
             bool left_out = is_merged(plot->records[record_index], curve, series->samples[j]);
@@ -202,7 +214,9 @@ static char *capitalised(const char *text) {
 }
 
 static void add_panel(const Plot *plot, const Curve *curve, const Traces *traces, Figure *figure) {
-    double height = figure->page.frame_height * (figure->page.narrow ? 0.72 : 0.8);
+    double height = figure->page.frame_height * (is_named(curve, "matmul") ? 0.4
+                                                 : figure->page.narrow     ? 0.72
+                                                                           : 0.8);
     Axis x = fit_x(plot, curve, traces_span(traces, false), &figure->page);
     Span rates = values_along(traces, &x);
     for (size_t i = 0; lies_on_roofline(curve) && i < plot->record_count; i++)
@@ -219,22 +233,26 @@ static void add_panel(const Plot *plot, const Curve *curve, const Traces *traces
 
 Figure *chart_curve(const Plot *plot, Page page) {
     ScopedArena arena = {0};
-    Traces traces = {.arena = &arena};
     const Curve *first = first_curve(plot);
-    size_t merged = 0;
-    for (size_t i = 0; i < plot->record_count; i++) {
-        const Curve *curve = record_curve(plot->records[i], plot->curve);
-        if (curve)
-            merged += gather(&traces, plot, i, curve);
-    }
     SCOPED char *title = capitalised(first && first->title ? first->title : plot->curve);
     Figure *figure = figure_with_heading(plot, page, title);
-    if (first && !span_is_empty(traces_span(&traces, true))) {
+    size_t merged = 0, drawn = 0;
+    for (const Part *part = first && is_named(first, "matmul") ? precisions : whole; part->series; part++) {
+        Traces traces = {.arena = &arena};
+        for (size_t i = 0; i < plot->record_count; i++) {
+            const Curve *curve = record_curve(plot->records[i], plot->curve);
+            merged += curve ? gather(&traces, plot, i, curve, part) : 0;
+        }
+        if (span_is_empty(traces_span(&traces, true)))
+            continue;
+        if (part->heading)
+            layout_subheading(figure, part->heading);
         traces_add_legend(&traces, figure);
         add_panel(plot, first, &traces, figure);
-    } else {
-        layout_note(figure, "This curve holds no samples.");
+        drawn++;
     }
+    if (!drawn)
+        layout_note(figure, "This curve holds no samples.");
     if (merged)
         layout_note(figure, "Not shown: sets that were read faster than L2 serves, because requests were "
                             "merged on their way to it.");

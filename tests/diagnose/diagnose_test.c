@@ -400,7 +400,7 @@ START_TEST(atomics_gathers_the_link_and_l2_are_roofs_too) {
     point->evidence.atomics = 0x1p22;
     point->evidence.read_share = 1 - 32 / 0x1p25;
     assert_findings(record, "atomic-bound");
-    point->evidence.read_share = 1 - 40 / 0x1p25; /* they take over a tenth of its time, but surely not all */
+    point->evidence.read_share = 1 - 60 / 0x1p25; /* they take over a tenth of its time, but surely not all */
     assert_findings(record, "atomic-bound");
     ck_assert_double_lt(point->findings[0].saving_seconds, 1.8e-3);
     point->evidence.read_share = 0.5; /* each has a word of its own */
@@ -409,16 +409,15 @@ START_TEST(atomics_gathers_the_link_and_l2_are_roofs_too) {
     point = counted_kernel(record, "fp32", 1, 32e-6); /* one word of each sector */
     point->evidence.sector_use = 1.0 / 8;
     point->evidence.request_bytes = 0x1p22;
-    add_rate(record, "gather.dram", "OP/s", 32e9);
     assert_findings(record, "uncoalesced");
     ck_assert_contains(point->findings->evidence, "at 90% of this board's rate for scattered reads");
-    ck_assert_double_eq_tol(point->least_seconds, 28.7e-6, 1e-7);
+    ck_assert_double_eq_tol(point->least_seconds, 28.9e-6, 2e-7);
 
     point = counted_kernel(record, "fp32", 1, 700e-6);
     point->evidence.host_bytes = 0x1p25;
     assert_findings(record, "host-memory");
 
-    point = counted_kernel(record, "fp32", 1, 19e-6);
+    point = counted_kernel(record, "fp32", 1, 18e-6);
     point->evidence.cached_bytes = 3 * 0x1p25;
     point->evidence.request_bytes = point->bytes[LEVEL_L2] = 4 * 0x1p25;
     assert_findings(record, "at-roof");

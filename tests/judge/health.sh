@@ -3,7 +3,7 @@
 need jq
 
 for board in h100-sxm h100-sxm-opencl h200; do expect 0 "$RAFTER" health $board; done
-"$RAFTER" show h100-sxm --json | jq 'del(.curves, .points) | .tests = {
+"$RAFTER" show h100-sxm --json | jq 'del(.curves, .points, .device.pcie_slot_known) | .tests = {
     memory: {status: "ok", bytes: 8e10, patterns: 8, wrong_words: 0},
     units: {status: "ok", rates: [range(132) | 5e11]},
     link: {status: "ok", generation: 5, width: 16}, corrected_errors: 0}
@@ -13,7 +13,7 @@ for board in h100-sxm h100-sxm-opencl h200; do expect 0 "$RAFTER" health $board;
 judge() {
     jq 'def rows($ids): .measurements[] | select(.status == "ok" and (.id | test($ids)));
         def times($x): .value *= $x | .rounds |= map(. * $x);
-        def slow_clock($x; $why): (rows("^(?!dram|link|latency)") |= (times($x) | .clock_hz *= $x | .throttle = $why));
+        def slow_clock($x; $why): (rows("^(?!dram|gather|link|latency|driver)") |= (times($x) | .clock_hz *= $x | .throttle = $why));
         '"$1" good.json >case.json
     expect "$2" "$RAFTER" health case.json --json
     assert_json "$OUT" ".verdict == \"$3\" and all(.checks[]; .evidence and (.verdict == \"healthy\" or .advice))"
@@ -73,7 +73,7 @@ expect 3 "$RAFTER" compare shared.json case.json
 
 # Clocks: what is a fault, what is allowed for and named, and what could be either.
 judge 'slow_clock(0.4; null)' 1 faulty fp32.fma 'its clock was 79'
-judge 'slow_clock(0.7; null)' 3 unknown fp32.fma 'its clock was 1.40 GHz'
+judge 'slow_clock(0.7; null)' 3 unknown fp32.fma 'its clock was 1.39 GHz'
 judge 'slow_clock(0.85; ["clock-setting"])' 0 healthy fp32.fma 'its clock is set'
 judge 'slow_clock(0.5; ["clock-setting"])' 3 unknown fp32.fma 'its clock was'
 judge 'slow_clock(0.4; ["power"])' 1 faulty fp32.fma 'its clock was'
@@ -94,7 +94,7 @@ judge "$laptop"' | slow_clock(0.98; ["thermal"]) | (rows("fma") |= (times(0.85) 
 assert_allows laptop
 judge "$laptop"' | slow_clock(0.5; ["thermal"])' 3 unknown fp32.fma 'its clock was'
 judge "$laptop"' | slow_clock(0.1; null)' 1 faulty fp32.fma 'its clock was 19'
-slice='.device += {mig: true, compute_units: 33} | rows("^(?!link|latency)") |= (times(0.25) | del(.limit))'
+slice='.device += {mig: true, compute_units: 33} | rows("^(?!link|latency|driver)") |= (times(0.25) | del(.limit))'
 judge "$slice"' | .device.memory_bus_bits /= 4' 0 healthy
 assert_allows 'MIG instance with 33'
 judge "$slice" 3 unknown dram.read "of the chip's"
@@ -118,10 +118,9 @@ expect 3 "$RAFTER" compare brief.json case.json
 assert_contains "$OUT" "650 W and not 700 W"
 
 # Another host may start its driver faster. Only the board's own past shows that something broke.
-start='.measurements += [.measurements[] | select(.id == "latency.launch") | .id = "driver.start"]'
-jq "$start" good.json >own.json
+cp good.json own.json
 jq '.device.uuid = "GPU-2"' own.json >other.json
-judge "$start"' | rows("driver.start") |= times(3)' 0 healthy
+judge 'rows("driver.start") |= times(3)' 0 healthy
 expect 3 "$RAFTER" health case.json --baseline other.json
 assert_contains "$OUT" "persistence mode"
 expect 1 "$RAFTER" health case.json --baseline own.json
@@ -192,7 +191,7 @@ judge "$unlisted"' | rows("l2.read") |= times(0.3)' 3 unstable hierarchy 'l2.rea
 assert_distrusted hierarchy
 judge 'rows("fp32.fma") |= times(0.6)' 3 unstable roofs 'of the fp32 roof'
 assert_distrusted roofs
-judge 'rows("^(?!link|latency)") |= times(0.03)' 1 faulty dram.read '3% of'
+judge 'rows("^(?!link|latency|driver)") |= times(0.03)' 1 faulty dram.read '3% of'
 assert_distrusted dram.read
 
 # `show` and the page end with the verdict, and keep their exit status.

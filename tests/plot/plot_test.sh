@@ -94,9 +94,13 @@ expect 0 "$RAFTER" plot renamed.json --curve intensity
 assert_contains "$OUT" 'Tensor BF16: 927'
 assert_contains soak.svg 'throttled after 3 s'
 # The heading names only what is drawn.
-expect 0 "$RAFTER" plot h200 h100-sxm --curve soak
+jq 'del(.soaks)' "$SOURCE_ROOT/results/boards/h200/result.json" >unsoaked.json
+expect 0 "$RAFTER" plot unsoaked.json h100-sxm --curve soak
 assert_equal "$(head -n 2 "$OUT" | grep -c H200)" 0
 assert_matches "$OUT" '^Not measured: .*H200'
+# Each precision of the products has a panel.
+expect 0 "$RAFTER" plot h100-sxm h200 --curve matmul
+assert_equal "$(grep -cE '^(fp32|bf16|fp8)$' "$OUT")" 3
 
 # Names stay text.
 for options in '--curve odd' 'gpu.json --bars all' '--curve soak' gpu.json ''; do
