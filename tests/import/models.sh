@@ -35,6 +35,7 @@ step llama-fused 41.8 unfused
 holds '[.points[] | select(.name | contains("_fused_adamw_")) | [.evidence.calls, .launches, any(.findings[]; .code | test("unfused"))]]
        == [[1, 15, false]]'
 holds 'finds("unfused-optimizer") | not'
+holds '[.points[] | select(.name | contains("_foreach_add_")) | .flops] == [null]' # of the step counters, whose sizes are not told
 
 step llama-compiled 34.0 explicit-mask
 holds 'keeps("explicit-mask"; 4.2) and (.summary.changes[0].advice | test("is_causal=True")) and keeps("unfused-optimizer"; 2.9)'

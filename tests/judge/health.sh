@@ -3,7 +3,7 @@
 need jq
 
 for board in h100-sxm h100-sxm-opencl h200; do expect 0 "$RAFTER" health $board; done
-"$RAFTER" show h100-sxm --json | jq 'del(.curves, .points, .device.pcie_slot_known) | .tests = {
+"$RAFTER" show h100-sxm --json | jq 'del(.curves, .points, .device.pcie_slot_known, .device.virtualization) | .tests = {
     memory: {status: "ok", bytes: 8e10, patterns: 8, wrong_words: 0},
     units: {status: "ok", rates: [range(132) | 5e11]},
     link: {status: "ok", generation: 5, width: 16}, corrected_errors: 0}
