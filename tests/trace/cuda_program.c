@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define KERNEL "_Z5scalePfi"
@@ -20,7 +21,7 @@ static const char ptx[] = ".version 8.0\n.target sm_90\n.address_size 64\n"
                           "setp.ne.u32 p, left, 0; @p bra again;\n"
                           "st.global.f32 [at], v; ret; }\n";
 
-static _Alignas(256) float memory[STAND_IN_BYTES / sizeof(float)];
+static float *memory;
 
 static NvtxFunction nvtx[16];
 
@@ -81,7 +82,7 @@ static void run(char ***word, void *x) {
 static void print_sum(void) {
     const float *total = stand_in_variable("total");
     double sum = total ? *total : 0;
-    for (size_t i = 0; i < sizeof memory / sizeof *memory; i++)
+    for (size_t i = 0; i < STAND_IN_BYTES / sizeof *memory; i++)
         sum += memory[i] * (double)(1 + i % 7);
     printf("sum %.17g\n", sum);
 }
@@ -96,6 +97,10 @@ int main(int argc, char **argv) {
         library ? dlsym(dlopen(library, RTLD_NOW), "InitializeInjectionNvtx2") : NULL;
     int has_nvtx = start_nvtx && start_nvtx(get_table);
     (void)signal(SIGUSR1, exit_on_signal);
+    /* Distinct sectors are estimated from their addresses' hashes, so those are the same in every run. */
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    memory = mmap((void *)0x200000000000, STAND_IN_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+                  -1, 0);
     stand_in_start();
     stand_in_load(ptx);
     puts("started");
