@@ -21,8 +21,9 @@ const Command compare_command = {
         "Compares the rounds of NEW with those of BASE. BASE may be a folder of earlier runs, whose spread "
         "then counts too. Two folders of a node are compared device by device. Two placed records are "
         "compared kernel by kernel. A loss matters from 2%; from 8% for tensor rates; from 25% for the host "
-        "link, peer.*, driver.* and latency.launch, but 12% for one card's pinned copies. Exits 1 on a "
-        "regression, and 3 if a row is missing or the evidence is too weak to say.",
+        "link, peer.*, driver.* and latency.launch, but 12% for one card's pinned copies and 75% for "
+        "driver.copy.mapped. Exits 1 on a regression, and 3 if a row is missing or the evidence is too weak "
+        "to say.",
     .options = options,
     .run = run_compare,
 };
