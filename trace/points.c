@@ -375,6 +375,8 @@ static void add_lines(const Points *points) {
 /* A program sets up until it first launches one of the kernels that take its time. A script's steps are known
  * already. */
 static const Activity *end_of_set_up(const Activities *timed) {
+    if (timed->host_count)
+        return timed->items;
     ScopedMap seconds = {0}; /* by kernel */
     const Activity *first = timed->items, *end = first + timed->count;
     double most = 0;
@@ -383,7 +385,7 @@ static const Activity *end_of_set_up(const Activities *timed) {
         *own += a->selected && a->logged.kind == ACTIVITY_KERNEL ? activity_seconds(a) : 0;
         most = fmax(most, *own);
     }
-    while (!timed->host_count && *(double *)map_get(&seconds, first->logged.name) < MAIN_SHARE * most)
+    while (*(double *)map_get(&seconds, first->logged.name) < MAIN_SHARE * most)
         first++;
     return first;
 }

@@ -62,9 +62,7 @@ static bool explain_no_kernels(const Tracing *trace, size_t first_warning, int s
 
 static bool time_program(Tracing *trace, int *status, Error *error) {
     size_t first_warning = trace->record->warning_count;
-    for (size_t i = 0; i < trace->record->cache_count; i++)
-        if (strings_equal(trace->record->caches[i].level, "l2"))
-            trace->injection.cache_bytes = fmax(trace->record->caches[i].bytes, 0);
+    trace->injection.cache_bytes = fmax(record_cache_bytes(trace->record, "l2"), 0);
     if (!injection_run(&trace->injection, trace->options, NULL, status, error))
         return false;
     activities_read(&trace->timed, trace->injection.logs, trace->record);

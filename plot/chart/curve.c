@@ -213,10 +213,9 @@ static char *capitalised(const char *text) {
     return copy;
 }
 
-static void add_panel(const Plot *plot, const Curve *curve, const Traces *traces, Figure *figure) {
-    double height = figure->page.frame_height * (is_named(curve, "matmul") ? 0.4
-                                                 : figure->page.narrow     ? 0.72
-                                                                           : 0.8);
+static void add_panel(const Plot *plot, const Curve *curve, const Part *part, const Traces *traces,
+                      Figure *figure) {
+    double height = figure->page.frame_height * (part->heading ? 0.4 : figure->page.narrow ? 0.72 : 0.8);
     Axis x = fit_x(plot, curve, traces_span(traces, false), &figure->page);
     Span rates = values_along(traces, &x);
     for (size_t i = 0; lies_on_roofline(curve) && i < plot->record_count; i++)
@@ -248,7 +247,7 @@ Figure *chart_curve(const Plot *plot, Page page) {
         if (part->heading)
             layout_subheading(figure, part->heading);
         traces_add_legend(&traces, figure);
-        add_panel(plot, first, &traces, figure);
+        add_panel(plot, first, part, &traces, figure);
         drawn++;
     }
     if (!drawn)

@@ -197,11 +197,12 @@ Figure *figure_with_heading(const Plot *plot, Page page, const char *subject) {
     Plot shown = {records, .title = plot->title};
     ScopedText absent = {0};
     for (size_t i = 0; i < plot->record_count; i++) {
-        SCOPED char *own = name_of_record(plot, i);
-        if (!plot->curve || record_has_curve(plot->records[i], plot->curve))
+        if (!plot->curve || record_has_curve(plot->records[i], plot->curve)) {
             records[shown.record_count++] = plot->records[i];
-        else
+        } else {
+            SCOPED char *own = name_of_record(plot, i);
             text_printf(&absent, "%s%s", absent.length ? ", " : "Not measured: ", own);
+        }
     }
     SCOPED char *name = name_of_plot(&shown);
     SCOPED char *circumstances = shown.record_count == 1 ? describe_record(records[0]) : string_copy("");

@@ -32,10 +32,10 @@ bool span_is_empty(Span span) {
 static Axis axis_start(double low, double high, const char *unit, bool logarithmic) {
     Axis axis = {.low = low, .high = high, .logarithmic = logarithmic, .factor = 1};
     const char *prefix = "";
-    FOR_EACH (prefixe, prefixes, COUNT_OF(prefixes)) {
-        if (strcmp(prefixe->unit, unit) == 0 && high >= prefixe->from) {
-            prefix = prefixe->prefix;
-            axis.factor = prefixe->factor;
+    FOR_EACH (each, prefixes, COUNT_OF(prefixes)) {
+        if (strcmp(each->unit, unit) == 0 && high >= each->from) {
+            prefix = each->prefix;
+            axis.factor = each->factor;
             break;
         }
     }

@@ -411,7 +411,7 @@ START_TEST(atomics_gathers_the_link_and_l2_are_roofs_too) {
     point->evidence.request_bytes = 0x1p22;
     assert_findings(record, "uncoalesced");
     ck_assert_contains(point->findings->evidence, "at 90% of this board's rate for scattered reads");
-    ck_assert_double_eq_tol(point->least_seconds, 28.9e-6, 2e-7);
+    ck_assert_double_eq_tol(point->least_seconds, 28.9e-6, 1e-7);
 
     point = counted_kernel(record, "fp32", 1, 700e-6);
     point->evidence.host_bytes = 0x1p25;
