@@ -24,7 +24,8 @@ done
 
 FAULT_LAUNCH=flip FAULT_KERNEL=chains measure 1 fp32.fma --variant groups=128
 assert_failed fp32.fma 'thread 77'
-FAULT_LAUNCH=flip FAULT_KERNEL=chains expect 1 "$RAFTER" run --full --only curve.unroll --json --force -o measured
+# On a small CPU the struck word lies past the output, where no launch rewrites it and two flips cancel.
+FAULT_LAUNCH=nan FAULT_KERNEL=chains expect 1 "$RAFTER" run --full --only curve.unroll --json --force -o measured
 assert_failed curve.unroll 'wrong result'
 assert_valid_record measured/result.json
 FAULT_LAUNCH=fold FAULT_KERNEL=chains FAULT_ARG=3 measure 1 fp32.fma
