@@ -51,8 +51,10 @@ static Outcome outcome_of_failure(const Trial *trial) {
         device->backend->builds_format && !device->backend->builds_format(device, format))
         error_set(&error, ERROR_UNSUPPORTED, "the driver lists fp%d, but no kernel in it builds",
                   format == HAS_FP16 ? 16 : 64);
-    return outcome_without_value(error.kind == ERROR_UNSUPPORTED ? STATUS_UNSUPPORTED : STATUS_FAILED,
-                                 error.message);
+    Outcome outcome = outcome_without_value(
+        error.kind == ERROR_UNSUPPORTED ? STATUS_UNSUPPORTED : STATUS_FAILED, error.message);
+    outcome.refused = trial->not_built || error.kind == ERROR_NO_ROOM;
+    return outcome;
 }
 
 /* A load that is bound by power waits for the chip to regain the clock that the loads before it lowered. */
@@ -176,7 +178,7 @@ static Outcome tune(Trial *trial, const Job *job) {
                 settings_value(choice.variant.text, "GROUP", 1))
             outcome = outcome_without_value(STATUS_UNSUPPORTED,
                                             "the kernel allows fewer threads than the GROUP of --variant");
-        if (outcome.status == STATUS_FAILED && !trial->not_built && trial->error.kind != ERROR_NO_ROOM)
+        if (outcome.status == STATUS_FAILED && !outcome.refused)
             return outcome;
         measured += outcome.status == STATUS_OK;
         if (i == 0 || is_better(&outcome, &best, job->benchmark))

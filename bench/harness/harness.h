@@ -107,6 +107,7 @@ enum { REASON_BYTES = 480 };
 struct Outcome {
     Status status;
     char reason[REASON_BYTES];
+    bool refused; /* it failed because the compiler or the memory would not take it, and so never ran */
     Choice choice;
     double value;
     Timing timing;

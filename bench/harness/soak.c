@@ -36,14 +36,16 @@ typedef struct {
     double launches;
 } Checked;
 
-static uint32_t digest_outputs(Trial *trial) {
-    uint32_t digest = 0;
-    for (const Output *output = trial->outputs; output < trial->outputs + trial->output_count; output++) {
+/* False if an output is on the host, out of a kernel's reach. */
+static bool digest_outputs(Trial *trial, uint32_t *digest) {
+    FOR_EACH (output, trial->outputs, trial->output_count) {
+        if (output->buffer->host)
+            return false;
         uint64_t words = (output->bytes + GUARD_BYTES) / 4;
-        digest = 31 * digest + verify_on_device(trial, "digest", 1, words,
-                                                ARGS(ARG_BUFFER(output->buffer), ARG_U64(words)));
+        *digest = 31 * *digest + verify_on_device(trial, "digest", 1, words,
+                                                  ARGS(ARG_BUFFER(output->buffer), ARG_U64(words)));
     }
-    return digest;
+    return true;
 }
 
 /* In a timed window each pass overwrites the last one's output. Here every pass starts from poison, and is
@@ -54,14 +56,16 @@ static void check_each_pass(Trial *trial, double seconds, Checked *checked) {
          !trial->failed && (pass < CHECKED_PASSES_MIN || clock_seconds() - start < seconds); pass++) {
         trial_reset(trial);
         trial_queue_passes(trial, 1);
-        uint32_t digest = digest_outputs(trial);
-        if (!checked->known || digest != checked->digest)
-            checked->known = trial_verify(trial);
-        checked->digest = digest;
         checked->launches += (double)trial->step_count;
+        uint32_t digest = 0;
+        if (digest_outputs(trial, &digest) && checked->known && digest == checked->digest)
+            continue;
+        trial_finish(trial);
+        checked->known = trial_verify(trial);
+        checked->digest = digest;
+        if (!trial->failed)
+            trial_prepare(trial); /* frees what verification fetched */
     }
-    if (!trial->failed)
-        trial_prepare(trial);
 }
 
 void verify_each_pass(Trial *trial, double seconds) {

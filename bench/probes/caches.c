@@ -7,6 +7,7 @@ enum { BANKS_PERIOD = 1024, BANKS_PER = 32 }; /* banked_read's PERIOD and PER */
 /* The array holds `copies` sets of `tiles` each, interleaved. A group keeps to one of them. */
 typedef struct {
     uint64_t tile_words, tiles, copies, groups, trips;
+    bool own_steps;
 } Scan;
 
 static Scan scan_of(const Trial *trial) {
@@ -21,6 +22,9 @@ static Scan scan_of(const Trial *trial) {
     /* Every launch must cover the whole set, or the set would be smaller than it claims. */
     scan.trips = divide_up(scan.tiles, scan.groups);
     scan.trips = trial->trips > scan.trips ? trial->trips : scan.trips;
+    scan.own_steps =
+        trial_has(trial, "FROM=L2") &&
+        (trial_has(trial, "copies") || (trial->benchmark->level && device_has(trial->info, HAS_INLINE_PTX)));
     return scan;
 }
 
@@ -43,10 +47,8 @@ static uint64_t gcd(uint64_t a, uint64_t b) {
 
 /* Hopper merges requests for one line on their way to L2. Groups that all step by one end up reading in
  * lockstep, and 8% of their reads never reach it. So there each has its own step, which visits every tile. */
-static uint32_t tile_step(const Trial *trial, const Scan *scan, uint64_t group) {
-    bool own_step =
-        trial_has(trial, "copies") || (trial->benchmark->level && device_has(trial->info, HAS_INLINE_PTX));
-    if (!own_step || !trial_has(trial, "FROM=L2"))
+static uint32_t tile_step(const Scan *scan, uint64_t group) {
+    if (!scan->own_steps)
         return 1;
     uint64_t step = 1 + (uint64_t)(fmod((double)group * M_SQRT2, 1) * (double)scan->tiles);
     while (gcd(step, scan->tiles) != 1)
@@ -59,7 +61,7 @@ static void cache_prepare(Trial *trial) {
     uint32_t *routes = trial_memory(trial, 2 * scan.groups, sizeof *routes);
     for (uint64_t group = 0; group < scan.groups; group++) {
         routes[2 * group] = first_tile(trial, &scan, group);
-        routes[2 * group + 1] = tile_step(trial, &scan, group);
+        routes[2 * group + 1] = tile_step(&scan, group);
     }
     const Buffer *data = trial_random(trial, SEED_A, scan.copies * scan.tiles * scan.tile_words);
     if (trial_has(trial, "FROM=TEXTURE"))
@@ -91,7 +93,7 @@ static void cache_check(Trial *trial) {
     }
     const uint32_t *sums = verify_fetch(trial, trial->buffers[0], 0, scan.groups * sizeof *sums);
     for (uint64_t group = 0; group < scan.groups; group++) {
-        uint64_t first = first_tile(trial, &scan, group), step = tile_step(trial, &scan, group);
+        uint64_t first = first_tile(trial, &scan, group), step = tile_step(&scan, group);
         uint32_t expected = (uint32_t)(scan.trips / scan.tiles) * set_sums[first % scan.copies];
         for (uint64_t trip = 0, tile = first; trip < scan.trips % scan.tiles; trip++) {
             expected += tile_sums[tile];

@@ -35,20 +35,33 @@ void run_rounds(Tasks *tasks, unsigned rounds, const DeviceInfo *info, const Sup
         run_round(tasks, round, rounds, info, supervisor, stage);
 }
 
-static bool sets_compute_roof(const Task *task) {
-    MeasurementType type = measurement_type(task->job.benchmark->id);
-    return task_is_open(task) && type.sets_roof && type.roof->kind == ROOF_COMPUTE;
+static bool has_output(const Task *task) {
+    return task_is_open(task) && task->job.benchmark->check && !task->job.benchmark->measure;
 }
 
-/* A kernel that reads memory sums over all its launches, but one that computes overwrites the results of the
- * launch before. So a unit that errs only now and then would go unseen, unless it happens to be soaked. */
-static void plan_verifying(Tasks *tasks) {
+/* Between them these rows use every part of the device that a workload does. */
+static bool tests_one_part(const Task *task) {
+    MeasurementType type = measurement_type(task->job.benchmark->id);
+    bool is_main_roof = type.sets_roof && (type.roof->kind == ROOF_COMPUTE || type.pace == PACE_MEMORY_CLOCK);
+    return has_output(task) && (is_main_roof || type.group == GROUP_LINK);
+}
+
+/* Returns whether it chose any. */
+static bool share_verifying(Tasks *tasks, bool (*is_chosen)(const Task *task)) {
     double count = 0;
-    for (size_t i = 0; i < tasks->count; i++)
-        count += sets_compute_roof(&tasks->tasks[i]);
-    for (size_t i = 0; i < tasks->count; i++)
-        if (sets_compute_roof(&tasks->tasks[i]))
-            tasks->tasks[i].verify_seconds = VERIFY_SECONDS / count;
+    FOR_EACH (task, tasks->tasks, tasks->count)
+        count += is_chosen(task);
+    FOR_EACH (task, tasks->tasks, tasks->count)
+        if (is_chosen(task))
+            task->verify_seconds = VERIFY_SECONDS / count;
+    return count > 0;
+}
+
+/* A timed launch or copy overwrites the output of the one before. So a part that errs only now and then
+ * would go unseen, unless it happens to be soaked. */
+static void plan_verifying(Tasks *tasks) {
+    if (!share_verifying(tasks, tests_one_part))
+        share_verifying(tasks, has_output);
 }
 
 static void tasks_to_record(const Run *run, const Tasks *tasks) {

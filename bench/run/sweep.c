@@ -40,8 +40,8 @@ static void add_sample(Curve *curve, const SweepPoint *point, const Outcome *res
         series->spill_from = point->x;
 }
 
-/* `tasks` has one for each point. A point that failed is left out, and the record says so. A wrong result
- * fails the run, as that of any row does. */
+/* `tasks` has one for each point. A curve goes to a device's limits on purpose, so a point that the device
+ * refuses is only left out, with a warning. Any other failure fails the run, as that of a row does. */
 static void curve_to_record(Record *record, const Sweep *sweep, const SweepPoints *points,
                             const Task *tasks) {
     Curve *curve = NULL;
@@ -51,7 +51,7 @@ static void curve_to_record(Record *record, const Sweep *sweep, const SweepPoint
         if (task_result(&tasks[i])) {
             curve = curve ? curve : add_curve(record, sweep, points);
             add_sample(curve, &points->points[i], outcome);
-        } else if (outcome && outcome->status == STATUS_FAILED && strstr(outcome->reason, "wrong result")) {
+        } else if (outcome && outcome->status == STATUS_FAILED && !outcome->refused) {
             SCOPED char *id = string_format("curve.%s", sweep->name);
             if (record_measurement(record, id))
                 continue;

@@ -176,7 +176,8 @@ static bool measure_tasks(void *context, Session *session, Error *error) {
             poll(&(struct pollfd){.fd = task->compiler_pipe}, 1, COMPILER_WAIT_MS); /* until it is closed */
         Outcome outcome = take_turn(round, task, session);
         if (outcome.status == STATUS_FAILED)
-            return FAIL(error, "%s", outcome.reason);
+            return outcome.refused ? UNSUPPORTED(error, "%s", outcome.reason)
+                                   : FAIL(error, "%s", outcome.reason);
         worker_answer(&(Answer){.outcome = outcome}, sizeof(Answer));
         advance(round, &outcome);
     }
@@ -209,7 +210,8 @@ void tasks_run_round(Tasks *tasks, const DeviceInfo *info, const Supervisor *sup
         /* A device that cannot even be opened would otherwise cost a whole timeout for every task. */
         failed_opens = worker.began ? 0 : failed_opens + 1;
         bool give_up = tasks->all_or_none || failed_opens >= OPEN_ATTEMPTS;
-        const Outcome failure = outcome_without_value(STATUS_FAILED, worker.error.message);
+        Outcome failure = outcome_without_value(STATUS_FAILED, worker.error.message);
+        failure.refused = worker.error.kind != ERROR_FAILED;
         for (bool first = true; next_task(&round) && (first || give_up); first = false)
             advance(&round, &failure);
     }

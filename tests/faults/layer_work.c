@@ -9,7 +9,8 @@
  *   FAULT_ARG     the buffer for flip, nan and dump, or the trip count for fold; 1 by default
  *   FAULT_COPY    drop-up or drop-down: every second large copy that way is lost; drop-words: every
  *                 copy of one word to the device is; drop-pull: every third large one between buffers is;
- *                 flip-pull: those change a word
+ *                 flip-pull: those change a word; cut-up or cut-down: every third large copy
+ *                 that follows a reset lacks its last word, which in a timed window the next one writes
  *   FAULT_ROOM    a larger buffer is granted, but no kernel runs while it lives
  *   FAULT_SLOW_CALL  small-copy or large-copy, to the device; see fault.h */
 #include "tests/faults/layer.h"
@@ -148,12 +149,24 @@ static bool loses_copy(const char *fault, size_t bytes) {
     return fault_is("FAULT_COPY", fault) && bytes >= LARGE_COPY_BYTES && ++copies % 2 == 0;
 }
 
+static bool follows_reset; /* which ends with a small copy to the device */
+
+static bool spoils_copy(const char *fault, size_t bytes) {
+    static unsigned copies;
+    if (!fault_is("FAULT_COPY", fault) || bytes < LARGE_COPY_BYTES || !follows_reset)
+        return false;
+    follows_reset = false;
+    return ++copies % 3 == 0;
+}
+
 static cl_int CL_API_CALL copy_up(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                                   size_t bytes, const void *host, cl_uint wait_count, const cl_event *waits,
                                   cl_event *event) {
     fault_delay(bytes >= LARGE_COPY_BYTES ? "large-copy" : "small-copy");
     if (loses_copy("drop-up", bytes) || (fault_is("FAULT_COPY", "drop-words") && bytes == 4))
         return CL_SUCCESS;
+    follows_reset = follows_reset || bytes < LARGE_COPY_BYTES;
+    bytes -= spoils_copy("cut-up", bytes) ? 4 : 0;
     return driver->clEnqueueWriteBuffer(queue, buffer, blocking, offset, bytes, host, wait_count, waits,
                                         event);
 }
@@ -163,6 +176,7 @@ static cl_int CL_API_CALL copy_down(cl_command_queue queue, cl_mem buffer, cl_bo
                                     cl_event *event) {
     if (loses_copy("drop-down", bytes))
         return CL_SUCCESS;
+    bytes -= spoils_copy("cut-down", bytes) ? 4 : 0;
     return driver->clEnqueueReadBuffer(queue, buffer, blocking, offset, bytes, host, wait_count, waits,
                                        event);
 }

@@ -25,9 +25,14 @@ done
 FAULT_LAUNCH=flip FAULT_KERNEL=chains measure 1 fp32.fma --variant groups=128
 assert_failed fp32.fma 'thread 77'
 # On a small CPU the struck word lies past the output, where no launch rewrites it and two flips cancel.
-FAULT_LAUNCH=nan FAULT_KERNEL=chains expect 1 "$RAFTER" run --full --only curve.unroll --json --force -o measured
-assert_failed curve.unroll 'wrong result'
+for case in 'nan:wrong result' 'drop:work was not done' 'crash:crashed' 'error:CL_INVALID_OPERATION'; do
+    FAULT_LAUNCH=${case%%:*} FAULT_KERNEL=chains expect 1 "$RAFTER" run --full --only curve.unroll --json --force -o measured
+    assert_failed curve.unroll "${case#*:}"
+done
 assert_valid_record measured/result.json
+# A point that the compiler refuses is only left out.
+FAULT_BUILD=CHAINS=4 expect 0 "$RAFTER" run --full --only curve.unroll --json --force -o measured
+assert_json "$OUT" '(.curves | length) == 1 and any(.warnings[]; test("unroll curve lacks points"))'
 FAULT_LAUNCH=fold FAULT_KERNEL=chains FAULT_ARG=3 measure 1 fp32.fma
 assert_failed fp32.fma 'folded'
 FAULT_LAUNCH=drop FAULT_KERNEL=check_triad measure 1 dram.triad,vecadd "${small[@]}"

@@ -15,6 +15,17 @@ for command in 'run --rounds 1' 'health --quick'; do
     FAULT_LAUNCH=flip-first FAULT_KERNEL=chains expect 1 "$RAFTER" $command --only fp32.fma --force -o rare
     assert_json rare/result.json '.measurements[0] | .status == "failed" and (.reason | test("wrong result"))'
 done
+# So are those of DRAM, of a workload that is run alone, and the link's copies.
+for case in stream_copy:dram.copy stream_add:vecadd; do
+    FAULT_LAUNCH=flip-first FAULT_KERNEL=${case%:*} expect 1 "$RAFTER" run --rounds 1 --only "${case#*:}" \
+        --size "${case#*:}=4Mi" --variant GROUP=1 --json --force -o rare
+    assert_failed "${case#*:}" 'wrong result in 1 of'
+done
+for case in up:h2d down:d2h; do
+    FAULT_TYPE=4 FAULT_UNIFIED=0 FAULT_COPY=cut-${case%:*} expect 1 "$RAFTER" run --rounds 1 --only "link.${case#*:}" \
+        --size 'link.*=1Mi' --json --force -o rare
+    assert_failed "link.${case#*:}" 'wrong result'
+done
 
 # start FILE OPTION...: begins a run that would take minutes, and waits for its first round in FILE.
 set -m # so that a background job does not ignore SIGINT
