@@ -1,6 +1,5 @@
 #include "base/arena.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include <stdlib.h>
 #include <string.h>
 

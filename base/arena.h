@@ -4,7 +4,6 @@
 #pragma once
 
 #include "base/macros.h"
-#include <stdarg.h>
 #include <stddef.h>
 
 typedef struct {

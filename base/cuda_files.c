@@ -1,6 +1,5 @@
 #include "base/cuda_files.h"
 
-#include "base/memory.h"
 #include <glob.h>
 #include <libgen.h>
 #include <stdlib.h>

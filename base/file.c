@@ -1,6 +1,5 @@
 #include "base/file.h"
 #include "base/clock.h"
-#include "base/memory.h"
 #include "base/units.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -11,8 +10,7 @@
 #include <unistd.h>
 
 bool path_exists(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0;
+    return access(path, F_OK) == 0;
 }
 
 bool path_is_folder(const char *path) {
@@ -116,16 +114,15 @@ static int publish(const char *temporary, const char *path, FileWriteMode mode) 
 static int write_atomically(const char *path, const void *bytes, size_t length, FileWriteMode mode) {
     ScopedText temporary = {0};
     int descriptor = create_beside(path, &temporary);
-    int failure = errno;
-    if (descriptor >= 0) {
-        struct stat old;
-        if (stat(path, &old) == 0)
-            fchmod(descriptor, old.st_mode & 0777);
-        failure = write_and_close(descriptor, bytes, length);
-        if (!failure)
-            failure = publish(temporary.data, path, mode);
-        unlink(temporary.data);
-    }
+    if (descriptor < 0)
+        return errno;
+    struct stat old;
+    if (stat(path, &old) == 0)
+        fchmod(descriptor, old.st_mode & 0777);
+    int failure = write_and_close(descriptor, bytes, length);
+    if (!failure)
+        failure = publish(temporary.data, path, mode);
+    unlink(temporary.data);
     return failure;
 }
 

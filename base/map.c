@@ -1,6 +1,5 @@
 #include "base/map.h"
 #include "base/hash.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include <stdlib.h>
 #include <string.h>

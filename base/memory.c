@@ -1,5 +1,4 @@
 #include "base/memory.h"
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,13 +38,13 @@ char *string_copy(const char *text) {
     return text ? or_end(strdup(text)) : NULL;
 }
 
-char *string_format(const char *format, ...) {
+char *string_vformat(const char *format, va_list arguments) {
     char *string;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&string, format, arguments);
-    va_end(arguments);
-    return or_end(length < 0 ? NULL : string);
+    return or_end(vasprintf(&string, format, arguments) < 0 ? NULL : string);
+}
+
+char *string_format(const char *format, ...) {
+    return FORMATTED(format);
 }
 
 void free_scoped(void *address_of_pointer) {

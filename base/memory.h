@@ -2,7 +2,9 @@
  * not check. The caller frees each result with free(). */
 #pragma once
 
-#include "base/error.h"
+#include "base/macros.h"
+#include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 /* `end` is then called in place of abort. It must not return, or allocate. */
@@ -28,3 +30,15 @@ void free_scoped(void *address_of_pointer);
 /* NULL stays NULL. */
 char *string_copy(const char *text);
 char *string_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+char *string_vformat(const char *format, va_list arguments) PRINTF_LIKE(1, 0)
+    __attribute__((returns_nonnull));
+
+/* In a function whose parameters end with `format, ...`: the string that they make. */
+#define FORMATTED(format)                                                                                    \
+    __extension__({                                                                                          \
+        va_list arguments;                                                                                   \
+        va_start(arguments, format);                                                                         \
+        char *formatted = string_vformat(format, arguments);                                                 \
+        va_end(arguments);                                                                                   \
+        formatted;                                                                                           \
+    })

@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/memory.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>

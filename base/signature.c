@@ -4,10 +4,6 @@
 
 #define SPACES " \t\r\n"
 
-static bool is_word(const char *at, const char *word) {
-    return identifier_length(at) == strlen(word) && string_starts_with(at, word);
-}
-
 /* The first of `marks` that is within no further brackets, or the end of the text. */
 static const char *find_mark(const char *at, const char *marks) {
     for (int depth = 0; *at && (depth || !strchr(marks, *at)); at++)
@@ -16,7 +12,7 @@ static const char *find_mark(const char *at, const char *marks) {
 }
 
 static const char *after_attributes(const char *at) {
-    while (is_word(at += strspn(at, SPACES), "__attribute__")) {
+    while (identifier_is(at += strspn(at, SPACES), "__attribute__")) {
         at += strcspn(at, "(");
         at = find_mark(at + (*at != '\0'), ")");
         at += *at != '\0';
@@ -45,9 +41,9 @@ Signature *signatures_of(Arena *arena, const char *source, const char *kernel, s
     Signature *found = NULL;
     *count = 0;
     for (const char *at = arena_keep(arena, code_without_comments(source)); *(at = identifier_next(at));) {
-        bool follows_void = is_word(at, "void");
+        bool follows_void = identifier_is(at, "void");
         at += identifier_length(at);
-        if (!follows_void || !is_word(at = after_attributes(at), kernel))
+        if (!follows_void || !identifier_is(at = after_attributes(at), kernel))
             continue;
         at += strlen(kernel);
         if (*(at += strspn(at, SPACES)) != '(')

@@ -1,5 +1,4 @@
 #include "base/statements.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include <string.h>
 

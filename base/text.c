@@ -1,26 +1,18 @@
 #include "base/text.h"
-#include "base/memory.h"
 #include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Returns the end of the text, with room there for `length` bytes and a terminator. */
-static char *reserve(Text *text, size_t length) {
+void text_add_bytes(Text *text, const void *bytes, size_t length) {
     size_t needed = text->length + length + 1;
     if (!text->data || needed > text->capacity) {
         text->capacity = needed > 2 * text->capacity ? needed : 2 * text->capacity;
         text->data = resize(text->data, text->capacity, 1);
     }
-    return text->data + text->length;
-}
-
-void text_add_bytes(Text *text, const void *bytes, size_t length) {
-    char *end = reserve(text, length);
     if (length)
-        memcpy(end, bytes, length);
-    end[length] = '\0';
+        memcpy(text->data + text->length, bytes, length);
     text->length += length;
+    text->data[text->length] = '\0';
 }
 
 void text_add(Text *text, const char *string) {
@@ -41,20 +33,9 @@ void text_set(Text *text, const char *string) {
     text_add(text, string);
 }
 
-void text_vprintf(Text *text, const char *format, va_list arguments) {
-    char *piece;
-    int length = vasprintf(&piece, format, arguments);
-    if (length < 0)
-        abort();
-    text_add_bytes(text, piece, (size_t)length);
-    free(piece);
-}
-
 void text_printf(Text *text, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(text, format, arguments);
-    va_end(arguments);
+    SCOPED char *piece = FORMATTED(format);
+    text_add(text, piece);
 }
 
 void text_add_codepoint(Text *text, uint32_t codepoint) {
@@ -123,6 +104,10 @@ size_t identifier_length(const char *text) {
     while (isalnum((unsigned char)text[length]) || text[length] == '_')
         length++;
     return isdigit((unsigned char)text[0]) ? 0 : length;
+}
+
+bool identifier_is(const char *text, const char *name) {
+    return string_starts_with(text, name) && identifier_length(text) == strlen(name);
 }
 
 const char *identifier_next(const char *text) {

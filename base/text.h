@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/utf8.h"
-#include <stdarg.h>
 
 typedef struct {
     char *data; /* NUL-terminated; NULL until something is added */
@@ -16,23 +16,11 @@ void text_add_item(Text *list, const char *item); /* after a comma, unless it is
 void list_printf(Text *list, const char *separator, const char *format, ...) PRINTF_LIKE(3, 4); /* likewise */
 void text_add_bytes(Text *text, const void *bytes, size_t length);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
-void text_vprintf(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 void text_add_codepoint(Text *text, uint32_t codepoint);
 const char *text_string(const Text *text); /* "" when empty */
 char *text_take(Text *text);               /* the caller frees it; `text` is empty again */
 void text_clear(Text *text);               /* empties it and keeps the storage */
 void text_free(Text *text);
-
-/* In a function whose parameters end with `format, ...`: the string that they make. The caller frees it. */
-#define FORMATTED(format)                                                                                    \
-    __extension__({                                                                                          \
-        Text formatted = {0};                                                                                \
-        va_list arguments;                                                                                   \
-        va_start(arguments, format);                                                                         \
-        text_vprintf(&formatted, format, arguments);                                                         \
-        va_end(arguments);                                                                                   \
-        text_take(&formatted);                                                                               \
-    })
 
 /* A local Text that is freed when its scope ends. */
 #define ScopedText __attribute__((cleanup(text_free))) Text
@@ -46,6 +34,7 @@ bool is_one_of(const char *word, const char *names);       /* "Kernel|Name", let
 
 /* Of the C identifier that `text` starts with; 0 if there is none. */
 size_t identifier_length(const char *text);
+bool identifier_is(const char *text, const char *name); /* whether that one is `name` */
 const char *identifier_next(const char *text); /* where the first one starts, or else the end of the text */
 
 /* A copy of C or PTX with spaces for its comments. The caller frees it. */
