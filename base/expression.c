@@ -11,6 +11,7 @@ typedef struct {
     const char *at;
     const Scope *scope;
     unsigned depth;
+    bool ok; /* the first error sticks, and nothing more is taken */
     Error *error;
 } Parser;
 
@@ -34,108 +35,102 @@ bool expression_ends(const char *cursor, Error *error) {
     return !cursor[strspn(cursor, " ")] || FAIL(error, "unexpected '%.40s'", cursor);
 }
 
-static bool read_sum(Parser *parser, double *value);
-
-static void read_number(Parser *parser, double *value) {
-    static const char *const prefixes[] = {"Ki", "Mi", "Gi"};
-    char *end = NULL;
-    *value = strtod(parser->at, &end);
-    parser->at = end + (*end == 'f');
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncmp(end, prefixes[i], 2) == 0) {
-            *value = ldexp(*value, 10 * (int)(i + 1));
-            parser->at = end + 2;
-        }
+static PRINTF_LIKE(2, 3) double refuse(Parser *parser, const char *format, ...) {
+    SCOPED char *reason = FORMATTED(format);
+    parser->ok = parser->ok && FAIL(parser->error, "%s", reason);
+    return NAN;
 }
 
-static bool read_name(Parser *parser, double *value) {
+static bool take(Parser *parser, const char *token) {
+    return parser->ok && expression_take(&parser->at, token);
+}
+
+static double read_sum(Parser *parser);
+
+static double read_number(Parser *parser) {
+    static const char *const prefixes[] = {"Ki", "Mi", "Gi"};
+    char *end = NULL;
+    double value = strtod(parser->at, &end);
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (string_starts_with(end, prefixes[i])) {
+            parser->at = end + 2;
+            return ldexp(value, 10 * (int)(i + 1));
+        }
+    parser->at = end + (*end == 'f');
+    return value;
+}
+
+static double read_name(Parser *parser) {
+    const Scope *scope = parser->scope;
     const char *name = parser->at;
     int length = (int)identifier_length(name);
     parser->at += length;
-    for (size_t i = parser->scope->count; i-- > 0;) {
-        const char *known = parser->scope->names[i];
-        if (strncmp(known, name, (size_t)length) != 0 || known[length])
-            continue;
-        *value = parser->scope->values[i];
-        return !isnan(*value) || FAIL(parser->error, "the macro %s is not a plain number", known);
-    }
-    return FAIL(parser->error, "'%.*s' has no value here; give it one with let or define", length, name);
+    for (size_t i = scope->count; i-- > 0;)
+        if (identifier_is(name, scope->names[i]))
+            return isnan(scope->values[i])
+                       ? refuse(parser, "the macro %s is not a plain number", scope->names[i])
+                       : scope->values[i];
+    return refuse(parser, "'%.*s' has no value here; give it one with let or define", length, name);
 }
 
-static bool read_bracketed(Parser *parser, double *value) {
-    if (!expression_take(&parser->at, "("))
-        return FAIL(parser->error, "expected a number, a name or '(' %s%.40s%s",
-                    *parser->at ? "at '" : "at the end", parser->at, *parser->at ? "'" : "");
-    return read_sum(parser, value) &&
-           (expression_take(&parser->at, ")") || FAIL(parser->error, "a ')' is missing"));
+static double read_bracketed(Parser *parser) {
+    if (!take(parser, "("))
+        return refuse(parser, "expected a number, a name or '(' %s%.40s%s",
+                      *parser->at ? "at '" : "at the end", parser->at, *parser->at ? "'" : "");
+    double value = read_sum(parser);
+    return take(parser, ")") ? value : refuse(parser, "a ')' is missing");
 }
 
-static bool read_atom(Parser *parser, double *value) {
+static double read_atom(Parser *parser) {
     static const struct {
         const char *name;
         double (*apply)(double);
     } functions[] = {{"ceil", ceil}, {"floor", floor}, {"log2", log2}, {"sqrt", sqrt}};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
-        if (expression_take(&parser->at, functions[i].name)) {
-            if (!read_bracketed(parser, value))
-                return false;
-            *value = functions[i].apply(*value);
-            return true;
-        }
-    if (isdigit((unsigned char)parser->at[parser->at[0] == '.'])) {
-        read_number(parser, value);
-        return true;
-    }
-    return identifier_length(parser->at) ? read_name(parser, value) : read_bracketed(parser, value);
+        if (take(parser, functions[i].name))
+            return functions[i].apply(read_bracketed(parser));
+    if (isdigit((unsigned char)parser->at[parser->at[0] == '.']))
+        return read_number(parser);
+    return identifier_length(parser->at) ? read_name(parser) : read_bracketed(parser);
 }
 
-static bool read_power(Parser *parser, double *value) {
+static double read_power(Parser *parser) {
     if (++parser->depth > DEPTH_MAX)
-        return FAIL(parser->error, "it is nested more than %d deep", DEPTH_MAX);
-    double exponent = 1;
-    bool negative = expression_take(&parser->at, "-");
-    if (negative ? !read_power(parser, value) : !read_atom(parser, value))
-        return false;
-    if (expression_take(&parser->at, "^") && !read_power(parser, &exponent))
-        return false;
-    *value = negative ? -*value : pow(*value, exponent);
+        return refuse(parser, "it is nested more than %d deep", DEPTH_MAX);
+    double value = take(parser, "-") ? -read_power(parser) : read_atom(parser);
+    if (take(parser, "^"))
+        value = pow(value, read_power(parser));
     parser->depth--;
-    return true;
+    return value;
 }
 
-static bool read_product(Parser *parser, double *value) {
-    if (!read_power(parser, value))
-        return false;
-    for (;;) {
-        double right = 0;
-        bool times = expression_take(&parser->at, "*");
-        if (!times && !expression_take(&parser->at, "/"))
-            return true;
-        if (!read_power(parser, &right))
-            return false;
-        if (!times && right == 0)
-            return FAIL(parser->error, "it divides by zero");
-        *value = times ? *value * right : *value / right;
+static double read_product(Parser *parser) {
+    for (double value = read_power(parser);;) {
+        if (take(parser, "*")) {
+            value *= read_power(parser);
+        } else if (take(parser, "/")) {
+            double divisor = read_power(parser);
+            value = divisor == 0 ? refuse(parser, "it divides by zero") : value / divisor;
+        } else {
+            return value;
+        }
     }
 }
 
-static bool read_sum(Parser *parser, double *value) {
-    if (!read_product(parser, value))
-        return false;
-    for (;;) {
-        double right = 0;
-        bool plus = expression_take(&parser->at, "+");
-        if (!plus && !expression_take(&parser->at, "-"))
-            return true;
-        if (!read_product(parser, &right))
-            return false;
-        *value += plus ? right : -right;
+static double read_sum(Parser *parser) {
+    for (double value = read_product(parser);;) {
+        if (take(parser, "+"))
+            value += read_product(parser);
+        else if (take(parser, "-"))
+            value -= read_product(parser);
+        else
+            return value;
     }
 }
 
 bool expression_read(const char **cursor, const Scope *scope, double *value, Error *error) {
-    Parser parser = {*cursor, scope, 0, error};
-    bool ok = read_sum(&parser, value);
+    Parser parser = {*cursor, scope, .ok = true, error};
+    *value = read_sum(&parser);
     *cursor = parser.at;
-    return ok && (isfinite(*value) || FAIL(error, "the value is not a finite number"));
+    return parser.ok && (isfinite(*value) || FAIL(error, "the value is not a finite number"));
 }
