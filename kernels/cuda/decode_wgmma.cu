@@ -25,22 +25,30 @@ KERNEL decode_ring(COUNTERS, ushort *c, TENSOR_MAP a, TENSOR_MAP b, uint side, u
     uint down = DIVIDE_UP(rows, 16), row = GROUP_ID % down * 16, column = GROUP_ID / down * 64;
     uint slices = DIVIDE_UP(side, PER * 64);
     /* Each block starts at another k, which spreads the blocks over DRAM's channels. */
-    auto fetch = [&](uint slice) {
-        uint stage = slice % STAGES, k = (slice + GROUP_ID) % slices * PER * 64;
-        uint boxes = ring + stage * PER * BOX_BYTES, barrier = filled + stage * 8;
+    auto first_k = [&](uint slice) { return (slice + GROUP_ID) % slices * PER * 64; };
+    auto fetch_b = [&](uint slice) {
+        uint boxes = ring + slice % STAGES * PER * BOX_BYTES, barrier = filled + slice % STAGES * 8;
         barrier_arrive_and_expect(barrier, PER * BOX_BYTES);
-        UNROLL for (uint p = 0; p < PER; p++) fetch_weights(boxes + p * BOX_BYTES, &b, k + p * 64, column, barrier);
         UNROLL for (uint p = 0; p < PER; p++)
-            fetch_box(boxes + p * BOX_BYTES + WEIGHT_BYTES, &a, k + p * 64, row, barrier);
+            fetch_weights(boxes + p * BOX_BYTES, &b, first_k(slice) + p * 64, column, barrier);
+    };
+    auto fetch_a = [&](uint slice) {
+        uint boxes = ring + slice % STAGES * PER * BOX_BYTES, barrier = filled + slice % STAGES * 8;
+        UNROLL for (uint p = 0; p < PER; p++)
+            fetch_box(boxes + p * BOX_BYTES + WEIGHT_BYTES, &a, first_k(slice) + p * 64, row, barrier);
     };
     if (LOCAL_ID == 0) {
         UNROLL for (uint stage = 0; stage < STAGES; stage++) barrier_init(filled + stage * 8, 1);
         fence_for_copies();
     }
     BARRIER();
+    /* In a model the launch before makes A, but not the weights. So those keep DRAM busy while it ends. */
+    uint first_slices = LOCAL_ID == 0 ? min(slices, (uint)STAGES) : 0;
+    for (uint slice = 0; slice < first_slices; slice++)
+        fetch_b(slice);
     follow_previous_launch();
-    for (uint slice = 0; LOCAL_ID == 0 && slice < min(slices, (uint)STAGES); slice++)
-        fetch(slice);
+    for (uint slice = 0; slice < first_slices; slice++)
+        fetch_a(slice);
 
     float d[128] = {};
     NO_UNROLL for (uint slice = 0; slice < slices; slice++) {
@@ -55,8 +63,10 @@ KERNEL decode_ring(COUNTERS, ushort *c, TENSOR_MAP a, TENSOR_MAP b, uint side, u
         wgmma_commit();
         wgmma_wait(d);
         BARRIER(); /* every warp has finished with this stage */
-        if (LOCAL_ID == 0 && slice + STAGES < slices)
-            fetch(slice + STAGES);
+        if (LOCAL_ID == 0 && slice + STAGES < slices) {
+            fetch_b(slice + STAGES);
+            fetch_a(slice + STAGES);
+        }
     }
     UNROLL for (uint i = 0; i < 8; i++) {
         uint x = column + LOCAL_ID / 32 * 16 + i % 4 / 2 * 8 + LOCAL_ID % 32 / 4;

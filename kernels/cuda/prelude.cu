@@ -87,7 +87,7 @@ FUNCTION uint pair_of_bf16(float low, float high) {
 #endif
 
 /* From Hopper on, a launch may set itself up while the one before it ends. Such a kernel calls this before it touches
- * global memory: it waits for that launch and its writes, and allows the next one to start early in turn. */
+ * what that one writes: it waits for that launch, and allows the next one to start early in turn. */
 FUNCTION void follow_previous_launch() {
 #if NVIDIA >= 900
     asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
