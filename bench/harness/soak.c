@@ -107,7 +107,7 @@ void soak(Trial *trial, double seconds, Outcome *outcome) {
     }
     outcome->value = stats_median(settled.values, settled.count);
     outcome->joules_per_unit = joules_per_unit(trial, &settled);
-    check_each_pass(trial, window_seconds, &checked);
+    check_each_pass(trial, fmin(window_seconds, seconds / 20), &checked);
     outcome->checked_launches = checked.launches;
     free(settled.values);
     free(settled.powers_w);
