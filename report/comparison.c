@@ -47,7 +47,7 @@ static void add_row(Table *table, const JudgedRow *row, bool of_kernels, double 
     explain_row(&why, row);
     table_row(table, NULL);
     table_cell(table, of_kernels ? "Kernel" : "Measurement", COLUMN_NAME, "%.500s",
-               (char *)report_keep(table->report, name_of_kernel(row->id)));
+               name_of_kernel(&table->report->arena, row->id));
     table_number(table, "Base", COLUMN_OPTIONAL, quantity(row->before, row->unit));
     table_number(table, "New", COLUMN_OPTIONAL, quantity(row->after, row->unit));
     table_number(table, "Change", 0, signed_percent(row->change))->style = style;
@@ -150,7 +150,7 @@ void add_comparison(Report *report, const JudgedDevice *device, bool all_rows) {
     records[0] = device_base(device)->record;
     records[1] = device->run->record;
     Plot plot = {.records = records, .record_count = 2};
-    report->title = report_keep(report, name_of_plot(&plot));
+    report->title = name_of_plot(&report->arena, &plot);
     report->subtitle =
         device->of_kernels
             ? "Each kernel's time is that of one launch, an operator's that of one call; the total is of all."

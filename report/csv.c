@@ -85,10 +85,11 @@ void records_to_csv(Text *out, const Record *const *records, size_t count) {
 }
 
 void curve_to_csv(Text *out, const Plot *plot) {
+    ScopedArena arena = {0};
     text_add(out, "result,series,x,x_unit,y,y_unit\n");
     for (size_t i = 0; i < plot->record_count; i++) {
         const Curve *curve = record_curve(plot->records[i], plot->curve);
-        SCOPED char *name = name_of_record(plot, i);
+        const char *name = name_of_record(&arena, plot, i);
         for (size_t j = 0; curve && j < curve->series_count; j++) {
             const CurveSeries *series = &curve->series[j];
             FOR_EACH (sample, series->samples, series->sample_count) {

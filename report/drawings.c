@@ -27,7 +27,7 @@ static void add_roof_switches(Text *out, const Scene *scene) {
     for (size_t i = 0; (type = roof_type_at(i)); i++) {
         bool drawn = false;
         for (size_t record = 0; record < scene->plot->record_count; record++)
-            drawn = drawn || roofline_find(&scene->roofs[record], type->name);
+            drawn = drawn || roofline_find(&scene->roofs[record].chosen, type->name);
         if (drawn)
             add_switch(out, "roof", type->name, type->label);
     }
@@ -50,20 +50,19 @@ static void add_ladder_switches(Text *out, const Scene *scene) {
 
 /* A phone gets a layout of its own, since the wide one would shrink past reading. */
 void draw_figure(Text *out, const Plot *plot) {
-    Page wide = page_wide();
     const bool is_plain = plot->curve || plot->bars || plot->trend;
     text_add(out, is_plain ? "<figure>\n" : "<figure class=\"roofline\">\n");
-    draw_svg(out, plot, wide);
+    draw_svg(out, plot, page_wide());
     draw_svg(out, plot, page_phone());
     text_add(out, is_plain ? "</figure>\n" : "<div class=\"card\" role=\"status\" hidden></div></figure>\n");
     if (is_plain)
         return;
     ScopedArena arena = {0};
-    Scene scene = scene_new(&arena, plot, &wide);
+    const Scene *scene = scene_new(&arena, plot, page_wide());
     text_add(out, "<form class=\"switches\" hidden><fieldset><legend>Roofs</legend>\n");
-    add_roof_switches(out, &scene);
+    add_roof_switches(out, scene);
     text_add(out, "</fieldset><fieldset><legend>Points</legend>\n");
-    add_ladder_switches(out, &scene);
+    add_ladder_switches(out, scene);
     text_add(out, "</fieldset></form>\n");
 }
 

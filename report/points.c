@@ -36,8 +36,8 @@ static const char *share_of_roof(Report *report, const Point *point) {
     return report_format(report, "%s%s", is_rough ? "~" : "", whole_percent(share).text);
 }
 
-static const char *entry_id(Report *report, size_t record_index, size_t point_index) {
-    return report_format(report, "%s", point_id(record_index, point_index).text);
+static const char *entry_id(Report *report, const Plot *plot, size_t index, const Point *point) {
+    return report_format(report, "%s", point_id(index, (size_t)(point - plot->records[index]->points)).text);
 }
 
 /* What a table's rows have in common. */
@@ -140,41 +140,40 @@ static void add_roof_notes(Report *report, const Record *record) {
 }
 
 /* The points that a report tells of, in the record's order: the longest, and any that the roofline shows. */
-static size_t *choose_points(Report *report, const Plot *plot, size_t index, size_t *count) {
+static const Point **choose_points(Report *report, const Plot *plot, size_t index, size_t *count) {
     const Record *record = plot->records[index];
-    size_t *order = report_keep(report, points_by_time(record->points, record->point_count));
+    const Point **points = points_by_time(&report->arena, record);
     SCOPED bool *chosen = allocate(record->point_count, sizeof *chosen);
     for (size_t rank = 0; rank < record->point_count && rank < ENTRIES_MAX; rank++)
-        chosen[order[rank]] = true;
-    Page page = page_wide();
-    Scene scene = scene_new(&report->arena, plot, &page);
-    FOR_EACH (dot, scene.dots, scene.dot_count)
+        chosen[points[rank] - record->points] = true;
+    const Scene *scene = scene_new(&report->arena, plot, page_wide());
+    FOR_EACH (dot, scene->dots, scene->dot_count)
         if (dot->subject.record_index == index)
             chosen[dot->subject.point_index] = true;
-    *count = 0;
     for (size_t i = 0; i < record->point_count; i++)
         if (chosen[i])
-            order[(*count)++] = i;
-    return order;
+            points[(*count)++] = &record->points[i];
+    return points;
 }
 
 void add_point_table(Report *report, const Plot *plot, size_t index) {
     const Record *record = plot->records[index];
-    size_t count = 0, *chosen = choose_points(report, plot, index, &count);
+    size_t count = 0;
+    const Point **points = choose_points(report, plot, index, &count);
     Table *table = report_table(report);
     RowKind kind = {record->source != NULL, record_is_program(record) && count > 1, false};
-    SCOPED char **names = allocate(count, sizeof *names);
+    SCOPED const char **names = allocate(count, sizeof *names);
     for (size_t i = 0; i < count; i++) {
-        names[i] = name_of_kernel(record->points[chosen[i]].name);
-        kind.untimed = kind.untimed || isnan(record->points[chosen[i]].seconds);
+        names[i] = name_of_kernel(&report->arena, points[i]->name);
+        kind.untimed = kind.untimed || isnan(points[i]->seconds);
     }
-    names_set_apart(names, count);
+    names_set_apart(&report->arena, names, count);
     for (size_t i = 0; i < count; i++) {
-        SCOPED char *name = utf8_shorten(report_keep(report, names[i]), ROW_NAME_WIDTH_MOST);
+        const char *name = name_shortened(&report->arena, names[i], ROW_NAME_WIDTH_MOST);
         table_row(table, NULL);
         table_cell(table, kind.placed ? "Kernel" : "Workload", COLUMN_NAME, "%s", name)->link =
-            entry_id(report, index, chosen[i]);
-        add_row(table, &record->points[chosen[i]], kind);
+            entry_id(report, plot, index, points[i]);
+        add_row(table, points[i], kind);
     }
     if (count < record->point_count)
         report_note(report, STYLE_DIM, "%zu shorter kernels are left out; --json and --csv give them all.",
@@ -222,8 +221,8 @@ static void add_source(Table *table, const Point *point) {
 }
 
 static void add_entry(Report *report, const Point *point, const char *id) {
-    char *name = report_keep(report, name_of_kernel(point->name));
-    Block *entry = report_add(report, BLOCK_ENTRY, report_keep(report, utf8_shorten(name, NAME_WIDTH_MOST)));
+    const char *name = name_of_kernel(&report->arena, point->name);
+    Block *entry = report_add(report, BLOCK_ENTRY, name_shortened(&report->arena, name, NAME_WIDTH_MOST));
     entry->id = id;
     entry->full_name = strcmp(entry->text, point->name) != 0 ? point->name : NULL;
     if (isfinite(point->attainment))
@@ -264,8 +263,8 @@ static void add_entry(Report *report, const Point *point, const char *id) {
 }
 
 void add_point_entries(Report *report, const Plot *plot, size_t index) {
-    const Record *record = plot->records[index];
-    size_t count = 0, *chosen = choose_points(report, plot, index, &count);
+    size_t count = 0;
+    const Point **points = choose_points(report, plot, index, &count);
     for (size_t i = 0; i < count; i++)
-        add_entry(report, &record->points[chosen[i]], entry_id(report, index, chosen[i]));
+        add_entry(report, points[i], entry_id(report, plot, index, points[i]));
 }

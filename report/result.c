@@ -14,7 +14,7 @@
 static void add_heading(Report *report, const Plot *plot) {
     const Record *record = plot->records[0];
     const DeviceFacts *device = &record->device;
-    report->title = report_keep(report, name_of_plot(plot));
+    report->title = name_of_plot(&report->arena, plot);
     if (plot->record_count > 1)
         return;
     if (device->type == DEVICE_CPU && !plot->title)
@@ -31,8 +31,8 @@ static void add_heading(Report *report, const Plot *plot) {
     Text line = {0};
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         if (facts[i][1])
-            list_add(&line, ", ", facts[i][0],
-                     report_keep(report, utf8_shorten(facts[i][1], FACT_WIDTH_MOST)), facts[i][2]);
+            list_add(&line, ", ", facts[i][0], name_shortened(&report->arena, facts[i][1], FACT_WIDTH_MOST),
+                     facts[i][2]);
     report->subtitle = report_keep(report, text_take(&line));
 }
 
@@ -57,15 +57,15 @@ static void add_warnings(Report *report, const Plot *plot, size_t index) {
     /* On standard error no heading says whose they are. */
     for (Block **block = report->blocks + first;
          plot->record_count > 1 && block < report->blocks + report->block_count; block++)
-        (*block)->text = report_format(
-            report, "%s: %s", (char *)report_keep(report, name_of_record(plot, index)), (*block)->text);
+        (*block)->text =
+            report_format(report, "%s: %s", name_of_record(&report->arena, plot, index), (*block)->text);
 }
 
 static void add_for_each_record(Report *report, const Plot *plot,
                                 void (*add)(Report *, const Plot *, size_t)) {
     for (size_t i = 0; i < plot->record_count; i++) {
         if (plot->record_count > 1)
-            report_add(report, BLOCK_HEADING, report_keep(report, name_of_record(plot, i)));
+            report_add(report, BLOCK_HEADING, name_of_record(&report->arena, plot, i));
         add(report, plot, i);
     }
 }
@@ -91,7 +91,7 @@ static void add_curves(Report *report, const Plot *plot) {
 static void add_soaks(Report *report, const Plot *plot) {
     Table *table = report_table(report);
     for (size_t i = 0; i < plot->record_count; i++) {
-        const char *group = plot->record_count > 1 ? report_keep(report, name_of_record(plot, i)) : NULL;
+        const char *group = plot->record_count > 1 ? name_of_record(&report->arena, plot, i) : NULL;
         FOR_EACH (soak, plot->records[i]->soaks, plot->records[i]->soak_count) {
             const char *unit = soak->unit ? soak->unit : "";
             table_row(table, group);

@@ -84,9 +84,9 @@ static Columns name_columns(Report *report, const Plot *plot) {
     Columns columns = {.plot = plot};
     size_t width = MAX(HEADINGS_WIDTH / plot->record_count, HEADING_WIDTH_LEAST);
     for (size_t i = 0; i < plot->record_count; i++) {
-        const char *name = report_keep(report, name_of_record(plot, i));
+        const char *name = name_of_record(&report->arena, plot, i);
         const char *whole = report_format(report, "%c: %s", (char)('A' + i), name);
-        columns.names[i] = report_keep(report, utf8_shorten(whole, width));
+        columns.names[i] = name_shortened(&report->arena, whole, width);
         columns.ratios[i] = report_format(report, "%c/A", (char)('A' + i));
         if (utf8_width(whole) > width)
             report_note(report, STYLE_DIM, "%s", whole);
@@ -181,7 +181,7 @@ void results_to_csv(Text *out, const Plot *plot) {
     ScopedArena arena = {0};
     text_add(out, "id,unit");
     for (size_t i = 0; i < plot->record_count; i++)
-        csv_add_text(out, arena_keep(&arena, name_of_record(plot, i)));
+        csv_add_text(out, name_of_record(&arena, plot, i));
     text_add(out, "\n");
     SideRows side = side_rows(&arena, plot, NULL);
     FOR_EACH (view, views, COUNT_OF(views)) {

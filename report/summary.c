@@ -12,7 +12,7 @@
 #define LEAST_OVERLAP 0.01 /* of the same, for a note */
 
 static const char *short_name(Report *report, const char *name) {
-    return report_keep(report, utf8_shorten(name, NAME_WIDTH_MOST));
+    return name_shortened(&report->arena, name, NAME_WIDTH_MOST);
 }
 
 static const char *against(Report *report, double seconds, double now) {
@@ -146,7 +146,7 @@ void add_changes(Report *report, const Plot *plot, size_t index) {
         const Saving *change = &record->summary.changes[i];
         const char *where = NULL;
         if (change->largest) {
-            const char *name = short_name(report, report_keep(report, name_of_kernel(change->largest)));
+            const char *name = short_name(report, name_of_kernel(&report->arena, change->largest));
             where = change->kernels > 1
                         ? report_format(report, "In %.0f kernels; most in %s", change->kernels, name)
                         : report_format(report, "In %s", name);

@@ -48,8 +48,7 @@ static void add_row(Table *table, const char *group, const JudgedRow *row) {
     ScopedText notes = {0};
     add_notes(&notes, row);
     table_row(table, group);
-    table_cell(table, "Measurement", COLUMN_NAME, "%.500s",
-               (char *)report_keep(table->report, name_of_kernel(row->id)));
+    table_cell(table, "Measurement", COLUMN_NAME, "%.500s", name_of_kernel(&table->report->arena, row->id));
     table_cell(table, "Shape", 0, "%s", row->trend.count > 1 ? trend_shape_name(row->trend.fit.shape) : "");
     table_number(table, "First", COLUMN_OPTIONAL, quantity(row->before, row->unit));
     table_number(table, "Latest", COLUMN_OPTIONAL, quantity(row->after, row->unit));
@@ -111,7 +110,7 @@ static void add_row_figures(Report *report, const JudgedDevice *trend) {
             report_add(report, BLOCK_SMALL_FIGURE,
                        report_format(report, "%s: %s",
                                      has_changed(row) ? trend_shape_name(row->trend.fit.shape) : "course",
-                                     (char *)report_keep(report, utf8_shorten(row->id, 50))))
+                                     name_shortened(&report->arena, row->id, 50)))
                 ->plot = (Plot){.trend = trend, .trend_row = row};
     if (count > FIGURES_MOST)
         report_note(report, STYLE_DIM, "These are the worst %d of %zu; choose others with --only.",

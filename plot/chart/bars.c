@@ -1,6 +1,5 @@
 /* Measurements as bars, result beside result. Each bar carries its value, so there is no axis. Rows of one
  * group and one kind of unit share a scale, which starts at zero. */
-#include "base/memory.h"
 #include "plot/chart/chart.h"
 #include <math.h>
 #include <string.h>
@@ -51,7 +50,8 @@ static const char *caption_of(const Bars *bars, const SideRow *row, size_t index
 static void add_row(const Bars *bars, const SideRow *row, double longest) {
     Figure *figure = bars->figure;
     size_t count = bars->plot->record_count;
-    SCOPED char *name = font_fit(row->id, bars->font, figure->page.cells, bars->start - bars->left - 3 * GAP);
+    const char *name =
+        font_fit(&figure->arena, row->id, bars->font, figure->page.cells, bars->start - bars->left - 3 * GAP);
     figure_text(figure, NULL, (Position){bars->left, figure->height + PITCH / 2}, name, bars->font,
                 COLOUR_TEXT);
     for (size_t i = 0; i < count; i++, figure->height += PITCH) {
@@ -69,6 +69,14 @@ static void add_row(const Bars *bars, const SideRow *row, double longest) {
     figure->height += figure->page.cells ? 0 : 6;
 }
 
+static const char *qualifier_of(const SideRow *row) {
+    if (row->type.group == GROUP_WORKLOAD && strcmp(row->unit, "B/s") == 0)
+        return " with no FLOPs";
+    return strcmp(row->unit, "ratio") == 0 ? ", ratios"
+           : lower_is_better(row->unit)    ? " (lower is better)"
+                                           : "";
+}
+
 /* The rows from `first` on that share its scale. */
 static void add_block(const Bars *bars, SideRows side, size_t first, bool *drawn) {
     const SideRow *lead = &side.rows[first];
@@ -76,13 +84,8 @@ static void add_block(const Bars *bars, SideRows side, size_t first, bool *drawn
     for (size_t i = first; i < side.count; i++)
         for (size_t j = 0; share_scale(bars->plot, lead, &side.rows[i]) && j < bars->plot->record_count; j++)
             longest = fmax(longest, value_of(bars->plot, &side.rows[i], j));
-    bool only_moves = lead->type.group == GROUP_WORKLOAD && strcmp(lead->unit, "B/s") == 0;
-    SCOPED char *heading = string_format("%s%s", group_title(lead->type.group),
-                                         only_moves                         ? " with no FLOPs"
-                                         : strcmp(lead->unit, "ratio") == 0 ? ", ratios"
-                                         : lower_is_better(lead->unit)      ? " (lower is better)"
-                                                                            : "");
-    layout_subheading(bars->figure, heading);
+    layout_subheading(bars->figure, arena_format(&bars->figure->arena, "%s%s", group_title(lead->type.group),
+                                                 qualifier_of(lead)));
     for (size_t i = first; i < side.count; i++) {
         if (share_scale(bars->plot, lead, &side.rows[i])) {
             add_row(bars, &side.rows[i], longest);
@@ -92,15 +95,14 @@ static void add_block(const Bars *bars, SideRows side, size_t first, bool *drawn
 }
 
 Figure *chart_bars(const Plot *plot, Page page) {
-    SCOPED char *title = name_of_plot(plot);
+    ScopedArena arena = {0};
     Plot titled = *plot;
-    titled.title = title;
+    titled.title = name_of_plot(&arena, plot);
     Figure *figure =
         figure_with_heading(&titled, page, plot->record_count > 1 ? "Side by side" : "Measurements");
     Legend legend = {.figure = figure};
     for (size_t i = 0; plot->record_count > 1 && i < plot->record_count; i++)
-        legend_add(&legend, style_of_series(i), SAMPLE_MARK,
-                   arena_keep(&figure->arena, name_of_record(plot, i)));
+        legend_add(&legend, style_of_series(i), SAMPLE_MARK, name_of_record(&arena, plot, i));
     SideRows side = side_rows(&figure->arena, plot, plot->bars);
     Bars bars = {plot, figure, page.narrow ? FONT_SMALL : FONT_LABEL, .left = layout_text_left(figure)};
     double names = 0, captions = 0;
@@ -124,6 +126,5 @@ Figure *chart_bars(const Plot *plot, Page page) {
                             : "Each group has its own scale.");
     if (has_unlike)
         layout_note(figure, UNLIKE_NOTE);
-    layout_finish(figure);
     return figure;
 }

@@ -47,11 +47,11 @@ static bool find_roof(const Record *record, const char *wanted, Text *list) {
 }
 
 static bool find_point(const Record *record, const char *wanted, Text *list) {
+    ScopedArena arena = {0};
     FOR_EACH (point, record->points, record->point_count) {
         if (globs_choose_point(wanted, point))
             return true;
-        SCOPED char *name = name_of_kernel(point->series ? point->series : point->name);
-        list_name(list, name);
+        list_name(list, name_of_kernel(&arena, point->series ? point->series : point->name));
     }
     return false;
 }
@@ -83,12 +83,11 @@ static bool check_roofline(const Plot *plot, Error *error) {
     if (!check_globs(plot, find_roof, "roof", plot->roofs, error) ||
         !check_globs(plot, find_point, "point", plot->points, error))
         return false;
-    Page page = page_wide();
     ScopedArena arena = {0};
-    Scene scene = scene_new(&arena, plot, &page);
-    size_t shown = scene.dot_count;
-    for (size_t i = 0; i < plot->record_count; i++)
-        shown += scene.roofs[i].count;
+    const Scene *scene = scene_new(&arena, plot, page_wide());
+    size_t shown = scene->dot_count;
+    FOR_EACH (roofs, scene->roofs, plot->record_count)
+        shown += roofs->chosen.count;
     return shown || FAIL(error, "there is no roof and no point to draw; 'rafter run --quick' measures some");
 }
 
@@ -99,15 +98,15 @@ static bool check_bars(const Plot *plot, Error *error) {
 }
 
 static bool check_cycles(const Plot *plot, Error *error) {
+    ScopedArena arena = {0};
     for (size_t i = 0; i < plot->record_count; i++) {
         const Curve *curve = plot->curve ? record_curve(plot->records[i], plot->curve) : NULL;
         if (!plot->bars && (!plot->curve || strcmp(plot->curve, SOAK_CURVE) == 0 ||
                             (curve && !strings_equal(curve->y_unit, "s"))))
             return FAIL(error, "--cycles is for latencies; add --curve latency, --curve loaded or --bars");
-        SCOPED char *name = name_of_record(plot, i);
         if ((curve || plot->bars) && isnan(latency_clock_hz(plot->records[i])))
             return FAIL(error, "--cycles needs a latency row whose clock was read, and '%.80s' has none",
-                        name);
+                        name_of_record(&arena, plot, i));
     }
     return true;
 }
@@ -130,11 +129,15 @@ bool chart_check(const Plot *plot, Error *error) {
 }
 
 Figure *chart_draw(const Plot *plot, Page page) {
+    Figure *figure;
     if (plot->trend)
-        return chart_trend(plot, page);
-    if (plot->bars)
-        return chart_bars(plot, page);
-    if (!plot->curve)
-        return chart_roofline(plot, page);
-    return strcmp(plot->curve, SOAK_CURVE) == 0 ? chart_soak(plot, page) : chart_curve(plot, page);
+        figure = chart_trend(plot, page);
+    else if (plot->bars)
+        figure = chart_bars(plot, page);
+    else if (plot->curve)
+        figure = strcmp(plot->curve, SOAK_CURVE) == 0 ? chart_soak(plot, page) : chart_curve(plot, page);
+    else
+        figure = chart_roofline(plot, page);
+    layout_finish(figure);
+    return figure;
 }

@@ -12,7 +12,7 @@ bool chart_check(const Plot *plot, Error *error);
 /* The roofline, or the plot's curve or bars. With nothing to show, it is an empty frame that says so. */
 Figure *chart_draw(const Plot *plot, Page page);
 
-/* Its kinds. */
+/* Its kinds, which leave the bottom margin to it. */
 Figure *chart_roofline(const Plot *plot, Page page);
 Figure *chart_curve(const Plot *plot, Page page);
 Figure *chart_soak(const Plot *plot, Page page);
@@ -64,14 +64,31 @@ typedef struct Dot {
     bool superseded;        /* an arrow starts here */
     bool best_in_precision; /* that arrow leads to another precision, and this is not the first step */
     bool replaced;          /* by the same kernel in a later profile, which carries the label */
+    size_t number;          /* in the key, if there is one */
+
+    /* Set as it is drawn. */
+    Position position;
+    const struct Dot *twin; /* another record's dot of this name, near enough to share a label */
+    bool is_labelled;       /* in the panel that is being drawn, and not by another dot */
+    const char *numbers;    /* its label, where there is a key; NULL if another dot's has its number */
 } Dot;
 
+/* One record's roofs. */
 typedef struct {
+    Roofline measured, chosen;
+    Span bandwidths, peaks;       /* of the chosen ones */
+    const Roof *memory, *compute; /* the main ones of those; either may be NULL */
+} RecordRoofs;
+
+typedef struct {
+    Arena *arena;
     const Plot *plot;
-    Roofline measured[PLOT_RECORDS_MAX]; /* all roofs, by record */
-    Roofline roofs[PLOT_RECORDS_MAX];    /* the chosen ones */
-    Dot *dots;                           /* by record, and then in the record's order */
+    bool is_small; /* its page is narrow, or a terminal */
+    RecordRoofs roofs[PLOT_RECORDS_MAX];
+    Dot *dots; /* by record, and then in the record's order */
     size_t dot_count;
+    KeyEntry *key; /* one for each name, the longest-running first; NULL while points carry names */
+    size_t key_count;
     size_t beyond_top;          /* points left out for longer ones */
     size_t unplaceable;         /* points with no time, or no bytes at the level */
     size_t out_of_range;        /* points outside the ranges that were asked for */
@@ -81,7 +98,7 @@ typedef struct {
 } Scene;
 
 /* It borrows the plot and its records. A small page gets fewer roofs and points by default. */
-Scene scene_new(Arena *arena, const Plot *plot, const Page *page);
+Scene *scene_new(Arena *arena, const Plot *plot, Page page);
 
 bool dot_in_strip(const Dot *dot);
 
@@ -92,17 +109,14 @@ DrawStyle level_style(const Scene *scene, const Dot *dot, Level level);
 bool globs_choose(const char *globs, const char *name);
 bool globs_choose_point(const char *globs, const Point *point);
 
-/* Indices of `count` points, the longest first; the caller frees them. */
-size_t *points_by_time(const Point *points, size_t count);
-
-/* roofs.c: draws a scene's roofs, their shading and their ridges, and asks for their labels. */
-void roofs_draw(const Scene *scene, Figure *figure, const Panel *panel);
+/* The record's points, the longest first. */
+const Point **points_by_time(Arena *arena, const Record *record);
 
 /* The values of the roofs of one kind. */
 Span roofs_span(const Roofline *roofs, RoofKind kind);
 
-/* The memory roof of the plot's level, or else the outermost; NULL if there is none. */
-const Roof *roofs_main_memory(const Scene *scene, size_t record_index);
+/* roofs.c: draws a scene's roofs, their shading and their ridges, and asks for their labels. */
+void roofs_draw(const Scene *scene, Figure *figure, const Panel *panel);
 
 /* Whether an earlier record has drawn this very roof, as when two profiles stand under one result. */
 bool roof_is_repeated(const Scene *scene, size_t record_index, const Roof *roof);
@@ -110,30 +124,22 @@ bool roof_is_repeated(const Scene *scene, size_t record_index, const Roof *roof)
 /* The record's own in an overlay, unless the records share the roof. */
 DrawStyle roof_style(const Scene *scene, size_t record_index, const Roof *roof);
 
-/* "DRAM 3208 GB/s". The caller frees it. */
-char *roof_caption(const Roof *roof);
+/* "DRAM: 3208 GB/s". */
+const char *roof_caption(Arena *arena, const Roof *roof);
 
 /* key.c: where names would crowd, points carry numbers, and a key below gives the names. */
-typedef struct {
-    KeyEntry *entries; /* one for each name, the longest-running first; NULL if points carry names */
-    size_t count;
-} Key;
+void key_add(Scene *scene);
 
-Key key_new(Arena *arena, const Scene *scene);
+/* Sets the `numbers` of the labelled dots. Marks that hide one another share a text, such as "2–5, 9", which
+ * the one with the lowest number gets. */
+void key_number_dots(Scene *scene);
 
-/* Sets `texts[i]`, which the caller frees, to the number of each dot that is `wanted`. Marks that hide one
- * another share a text, such as "2–5, 9", which the one with the lowest number gets. */
-void key_number_dots(const Key *key, const Scene *scene, const bool *wanted, const Position *positions,
-                     char **texts);
+/* dots.c: draws the marks, arrows and labels of the dots of the strip, or of the others. They must have their
+ * positions. */
+void dots_draw(Scene *scene, bool strip, Figure *figure, const Panel *panel);
 
-/* dots.c: draws a scene's points: marks, arrows and labels, under the roofs or in the strip below them. */
-
-/* Draws the dots of the strip, or the others. `positions` has an entry for each of the scene's dots. */
-void dots_draw(const Scene *scene, const Key *key, bool strip, const Position *positions, Figure *figure,
-               const Panel *panel);
-
-/* Adds the panel of kernels with no FLOPs, if there are any. */
-void strip_draw(const Scene *scene, const Key *key, Figure *figure);
+/* strip.c: adds the panel of kernels with no FLOPs, if there are any. */
+void strip_draw(Scene *scene, Figure *figure);
 
 /* traces.c: lines through measured samples, for curves and soaks. Start with a Traces of {.arena}. */
 #define TRACES_MAX 32

@@ -1,5 +1,4 @@
 /* A measured curve, with what explains its shape: cache sizes, where spills start, or the roofs. */
-#include "base/memory.h"
 #include "plot/chart/chart.h"
 #include "record/vendor.h"
 #include <ctype.h>
@@ -142,18 +141,6 @@ static Span values_along(const Traces *traces, const Axis *x) {
     return span_is_empty(span) ? traces_span(traces, true) : span;
 }
 
-/* A vertical line at `x`, if that is on the axis, with a label to one side. */
-static void mark_boundary(Figure *figure, const Panel *panel, double x, const char *text, int side,
-                          Colour colour) {
-    if (!(x > panel->x.low && x < panel->x.high))
-        return;
-    Position top =
-        figure_vertical_line(figure, panel, x, (DrawStyle){.colour = colour, .dash = DASH_DOTTED}, 1.1)
-            ->positions[0];
-    top.y += figure->page.cells ? CELL_HEIGHT / 2 : 12;
-    labels_add(figure, panel, text, top, colour)->side = side;
-}
-
 /* Where the record's curve passes this boundary: a cache's level, or NULL for the start of spills. Else NaN.
  */
 static double boundary_of(const Plot *plot, size_t index, const char *level) {
@@ -170,32 +157,32 @@ static double boundary_of(const Plot *plot, size_t index, const char *level) {
 static void mark_boundaries(const Plot *plot, const char *level, Figure *figure, const Panel *panel) {
     for (size_t i = 0; i < plot->record_count; i++) {
         double x = boundary_of(plot, i, level);
-        size_t first = i, sharing = 0;
-        for (size_t other = plot->record_count; other-- > 0;) {
-            first = boundary_of(plot, other, level) == x ? other : first;
+        size_t earlier = 0, sharing = 0;
+        for (size_t other = 0; other < plot->record_count; other++) {
+            earlier += other < i && boundary_of(plot, other, level) == x;
             sharing += boundary_of(plot, other, level) == x;
         }
-        SCOPED char *text = level ? string_format("%s: %s", name_of_roof(level), quantity_bytes(x).text)
-                                  : string_copy("spills");
-        if (first == i)
-            mark_boundary(figure, panel, x, text, level ? -1 : 1,
-                          sharing > 1 || plot->record_count == 1 ? COLOUR_MUTED : style_of_series(i).colour);
+        const Colour colour =
+            sharing > 1 || plot->record_count == 1 ? COLOUR_MUTED : style_of_series(i).colour;
+        const Item *line = earlier ? NULL : figure_guide(figure, panel, x, colour);
+        const char *text =
+            level ? arena_format(&figure->arena, "%s: %s", name_of_roof(level), quantity_bytes(x).text)
+                  : "spills";
+        if (line)
+            labels_add_at_top(figure, line, text)->side = level ? -1 : 1;
     }
 }
 
 /* The two roofs that a sweep of intensity should trace. */
 static void draw_roofs(const Plot *plot, const Curve *curve, Figure *figure, const Panel *panel) {
     const Roof roof = compute_roof_of(plot->records[0], curve);
-    SCOPED char *names = string_format("dram,%s", roof.type ? roof.type->name : "fp32");
-    Plot bare = {
-        .records = plot->records, .record_count = plot->record_count, .roofs = names, .points = "none"};
-    Scene scene = scene_new(&figure->arena, &bare, &figure->page);
+    Plot bare = {.records = plot->records, .record_count = plot->record_count, .points = "none"};
+    bare.roofs = arena_format(&figure->arena, "dram,%s", roof.type ? roof.type->name : "fp32");
     if (panel->x.logarithmic && panel->y.logarithmic)
-        roofs_draw(&scene, figure, panel);
+        roofs_draw(scene_new(&figure->arena, &bare, figure->page), figure, panel);
     /* In an overlay each has the style of its record's curve, so it must be the thinner of the two. */
-    for (Item *item = figure->items; plot->record_count > 1 && item < figure->items + figure->item_count;
-         item++)
-        if (item->subject.roof && item->kind == ITEM_LINE)
+    FOR_EACH (item, figure->items, figure->item_count)
+        if (plot->record_count > 1 && item->subject.roof && item->kind == ITEM_LINE)
             item->size = 0.7;
 }
 
@@ -207,8 +194,8 @@ static void explain(const Plot *plot, const Curve *curve, Figure *figure, const 
         draw_roofs(plot, curve, figure, panel);
 }
 
-static char *capitalised(const char *text) {
-    char *copy = string_copy(text);
+static const char *capitalised(Arena *arena, const char *text) {
+    char *copy = arena_copy(arena, text);
     *copy = (char)toupper((unsigned char)*copy);
     return copy;
 }
@@ -222,20 +209,19 @@ static void add_panel(const Plot *plot, const Curve *curve, const Part *part, co
         if (axis_can_hold(compute_roof_of(plot->records[i], curve).value))
             span_add(&rates, compute_roof_of(plot->records[i], curve).value);
     Axis y = fit_y(plot, curve, rates, height);
-    SCOPED char *x_title = capitalised(or_else(curve->x_label, curve->name));
-    SCOPED char *y_title = capitalised(or_else(curve->y_label, "value"));
+    const char *x_title = capitalised(&figure->arena, or_else(curve->x_label, curve->name));
+    const char *y_title = capitalised(&figure->arena, or_else(curve->y_label, "value"));
     const Panel *panel = layout_panel(figure, &x, &y, height, x_title, y_title);
     explain(plot, curve, figure, panel);
     traces_draw(traces, figure, panel);
-    labels_place(figure);
 }
 
 Figure *chart_curve(const Plot *plot, Page page) {
     ScopedArena arena = {0};
     const Curve *first = first_curve(plot);
-    SCOPED char *title = capitalised(first && first->title ? first->title : plot->curve);
+    const char *title = capitalised(&arena, first && first->title ? first->title : plot->curve);
     Figure *figure = figure_with_heading(plot, page, title);
-    size_t merged = 0, drawn = 0;
+    size_t merged = 0;
     for (const Part *part = first && is_named(first, "matmul") ? precisions : whole; part->series; part++) {
         Traces traces = {.arena = &arena};
         for (size_t i = 0; i < plot->record_count; i++) {
@@ -248,13 +234,12 @@ Figure *chart_curve(const Plot *plot, Page page) {
             layout_subheading(figure, part->heading);
         traces_add_legend(&traces, figure);
         add_panel(plot, first, part, &traces, figure);
-        drawn++;
     }
-    if (!drawn)
+    labels_place(figure);
+    if (!figure->panel_count)
         layout_note(figure, "This curve holds no samples.");
     if (merged)
         layout_note(figure, "Not shown: sets that were read faster than L2 serves, because requests were "
                             "merged on their way to it.");
-    layout_finish(figure);
     return figure;
 }

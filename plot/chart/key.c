@@ -1,101 +1,89 @@
 #include "plot/chart/chart.h"
 
-#include "base/memory.h"
+#include "base/map.h"
 #include <math.h>
-#include <stdio.h>
+#include <stdlib.h>
 
 #define HIDDEN_WITHIN (MARK_RADIUS * 1.4) /* pixels from another mark */
 #define RANGES_MAX 4                      /* in one text */
 
-static bool has_name(const Key *key, const char *name) {
-    for (size_t i = 0; i < key->count; i++)
-        if (strings_equal(key->entries[i].subject.point->name, name))
-            return true;
-    return false;
+static int longest_first(const void *first, const void *second) {
+    const Dot *one = *(Dot *const *)first, *other = *(Dot *const *)second;
+    int order = ORDER(other->subject.point->seconds, one->subject.point->seconds);
+    return order ? order : ORDER(one, other);
 }
 
-static void write_time_share(KeyEntry *entry, const Record *record) {
+static const char *time_share(Arena *arena, const Record *record, const Point *point) {
     double total = 0;
-    for (size_t i = 0; i < record->point_count; i++)
-        total += fmax(record->points[i].seconds, 0);
-    double percent = 100 * entry->subject.point->seconds / total;
-    (void)snprintf(entry->remark, sizeof entry->remark, "%s%.*f%%", percent < 0.05 ? "<" : "",
-                   percent < 9.95 ? 1 : 0, fmax(percent, 0.1));
+    FOR_EACH (each, record->points, record->point_count)
+        total += fmax(each->seconds, 0);
+    double percent = 100 * point->seconds / total;
+    return percent < 0.05 ? "<0.1%" : arena_format(arena, "%.*f%%", percent < 9.95, fmax(percent, 0.1));
 }
 
-static void name_entries(Arena *arena, const Key *key) {
-    SCOPED char **names = allocate(key->count, sizeof *names);
-    for (size_t i = 0; i < key->count; i++)
-        names[i] = name_of_kernel(key->entries[i].subject.point->name);
-    names_set_apart(names, key->count);
-    for (size_t i = 0; i < key->count; i++)
-        key->entries[i].name = arena_keep(arena, names[i]);
-}
-
-Key key_new(Arena *arena, const Scene *scene) {
-    Key key = {.entries = arena_allocate(arena, scene->dot_count, sizeof(KeyEntry))};
-    bool alone = scene->plot->record_count == 1;
-    bool profile = (scene->plot->records[0]->source != NULL);
-    SCOPED Point *points = allocate(scene->dot_count, sizeof *points);
-    for (size_t i = 0; profile && i < scene->dot_count; i++)
-        points[i].seconds = scene->dots[i].subject.point->seconds;
-    SCOPED size_t *order = points_by_time(points, scene->dot_count);
+void key_add(Scene *scene) {
+    const Record *record = scene->plot->records[0];
+    const bool alone = scene->plot->record_count == 1;
+    Dot **dots = arena_allocate(scene->arena, scene->dot_count, sizeof *dots);
+    for (size_t i = 0; i < scene->dot_count; i++)
+        dots[i] = &scene->dots[i];
+    if (record->source)
+        SORT(dots, scene->dot_count, longest_first);
+    ScopedMap numbers = {0};
+    const char **names = arena_allocate(scene->arena, scene->dot_count, sizeof *names);
     for (size_t i = 0; i < scene->dot_count; i++) {
-        const Dot *dot = &scene->dots[order[i]];
-        if (has_name(&key, dot->subject.point->name))
-            continue;
-        KeyEntry *entry = &key.entries[key.count++];
-        *entry = (KeyEntry){.style = alone ? dot->style : (DrawStyle){.colour = COLOUR_TEXT},
-                            .subject = dot->subject};
-        if (alone && profile)
-            write_time_share(entry, scene->plot->records[0]);
+        const Point *point = dots[i]->subject.point;
+        size_t *number = map_obtain_named(&numbers, point->name, sizeof *number);
+        if (!*number) {
+            names[scene->key_count] = name_of_kernel(scene->arena, point->name);
+            *ARENA_APPEND(scene->arena, scene->key, scene->key_count) =
+                (KeyEntry){.colour = alone ? dots[i]->style.colour : COLOUR_TEXT,
+                           .remark = alone && record->source ? time_share(scene->arena, record, point) : NULL,
+                           .subject = dots[i]->subject};
+            *number = scene->key_count;
+        }
+        dots[i]->number = *number;
     }
-    name_entries(arena, &key);
-    return key;
+    names_set_apart(scene->arena, names, scene->key_count);
+    for (size_t i = 0; i < scene->key_count; i++)
+        scene->key[i].name = names[i];
 }
 
-typedef struct {
-    size_t dot, number;
-    bool written;
-} Numbered;
-
-/* "2–5, 9": the numbers of `first` and of the later dots that hide it or that it hides. */
-static char *shared_text(const Scene *scene, const Position *positions, Numbered *first,
-                         const Numbered *end) {
+/* "2–5, 9": the numbers of the first dot and of the others that hide it or that it hides, which become NULL.
+ */
+static const char *shared_text(Arena *arena, Dot **dots, size_t dot_count) {
     struct {
         size_t low, high;
-    } ranges[RANGES_MAX] = {{first->number, first->number}};
+    } ranges[RANGES_MAX] = {{dots[0]->number, dots[0]->number}};
     size_t count = 1;
-    for (Numbered *other = first + 1; other < end; other++) {
-        bool continues = other->number <= ranges[count - 1].high + 1;
-        if (other->written || (!continues && count == RANGES_MAX) ||
-            scene->dots[other->dot].style.colour != scene->dots[first->dot].style.colour ||
-            position_distance(positions[other->dot], positions[first->dot]) > HIDDEN_WITHIN)
+    for (size_t i = 1; i < dot_count; i++) {
+        const Dot *other = dots[i];
+        bool continues = other && other->number <= ranges[count - 1].high + 1;
+        if (!other || (!continues && count == RANGES_MAX) || other->style.colour != dots[0]->style.colour ||
+            position_distance(other->position, dots[0]->position) > HIDDEN_WITHIN)
             continue;
         if (!continues)
             ranges[count++].low = other->number;
         ranges[count - 1].high = other->number;
-        other->written = true;
+        dots[i] = NULL;
     }
     Text text = {0};
-    for (size_t i = 0; i < count; i++) {
-        text_printf(&text, "%s%zu", i ? ", " : "", ranges[i].low);
-        if (ranges[i].high > ranges[i].low)
-            text_printf(&text, "%s%zu", ranges[i].high > ranges[i].low + 1 ? "–" : ", ", ranges[i].high);
+    FOR_EACH (range, ranges, count) {
+        list_printf(&text, ", ", "%zu", range->low);
+        if (range->high > range->low)
+            text_printf(&text, "%s%zu", range->high > range->low + 1 ? "–" : ", ", range->high);
     }
-    return text_take(&text);
+    return arena_keep(arena, text_take(&text));
 }
 
-void key_number_dots(const Key *key, const Scene *scene, const bool *wanted, const Position *positions,
-                     char **texts) {
-    SCOPED Numbered *dots = allocate(scene->dot_count, sizeof *dots);
+void key_number_dots(Scene *scene) {
+    Dot **dots = arena_allocate(scene->arena, scene->dot_count, sizeof *dots);
     size_t count = 0;
-    for (size_t entry = 0; entry < key->count; entry++)
-        for (size_t i = 0; i < scene->dot_count; i++)
-            if (wanted[i] &&
-                strings_equal(key->entries[entry].subject.point->name, scene->dots[i].subject.point->name))
-                dots[count++] = (Numbered){i, entry + 1, false};
+    for (size_t number = 1; number <= scene->key_count; number++)
+        FOR_EACH (dot, scene->dots, scene->dot_count)
+            if (dot->number == number && dot->is_labelled)
+                dots[count++] = dot;
     for (size_t i = 0; i < count; i++)
-        if (!dots[i].written)
-            texts[dots[i].dot] = shared_text(scene, positions, &dots[i], dots + count);
+        if (dots[i])
+            dots[i]->numbers = shared_text(scene->arena, dots + i, count - i);
 }

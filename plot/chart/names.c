@@ -1,10 +1,10 @@
 #include "plot/chart/names.h"
 
+#include "base/map.h"
 #include "base/memory.h"
 #include "base/units.h"
 #include "record/roofs.h"
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define SEPARATOR " · "
@@ -15,6 +15,10 @@
 const char *name_of_roof(const char *roof) {
     const RoofType *type = roof_type_find(roof);
     return type ? type->label : roof;
+}
+
+const char *name_shortened(Arena *arena, const char *name, size_t columns) {
+    return arena_keep(arena, utf8_shorten(name, columns));
 }
 
 static void drop_last_word(Text *text) {
@@ -32,13 +36,13 @@ static size_t unnamed_namespace(const char *cursor) {
     return 0;
 }
 
-char *name_of_kernel(const char *name) {
+const char *name_of_kernel(Arena *arena, const char *name) {
     bool returns_void = strncmp(name, "void ", 5) == 0;
     const char *parameters = strchr(name, '(');
     bool called = parameters && parameters > name && parameters[-1] != ' ' && strchr(parameters, '*');
     if (!returns_void && !called && !strstr(name, "::"))
-        return string_copy(name);
-    Text plain = {0};
+        return name;
+    ScopedText plain = {0};
     int depth = 0;
     for (const char *cursor = name + (returns_void ? 5 : 0); *cursor;) {
         size_t skipped = unnamed_namespace(cursor);
@@ -56,13 +60,11 @@ char *name_of_kernel(const char *name) {
             text_add_bytes(&plain, cursor++, 1);
         }
     }
-    if (!plain.length)
-        text_add(&plain, name);
-    return text_take(&plain);
+    return plain.length ? arena_copy(arena, plain.data) : name;
 }
 
 /* The start of the word in which the name first differs from the one most like it. */
-static size_t start_of_difference(char *const *names, size_t count, const char *name) {
+static size_t start_of_difference(const char *const *names, size_t count, const char *name) {
     size_t start = 0;
     for (size_t i = 0; i < count; i++) {
         size_t shared = 0;
@@ -76,18 +78,14 @@ static size_t start_of_difference(char *const *names, size_t count, const char *
     return start;
 }
 
-void names_set_apart(char **names, size_t count) {
+void names_set_apart(Arena *arena, const char **names, size_t count) {
     SCOPED size_t *starts = allocate(count, sizeof *starts);
     for (size_t i = 0; i < count; i++)
         starts[i] = start_of_difference(names, count, names[i]);
-    for (size_t i = 0; i < count; i++) {
-        if (starts[i] < 2 * KEPT_HEAD || utf8_width(names[i]) < LONG_NAME)
-            continue;
-        SCOPED char *head = utf8_shorten(names[i], KEPT_HEAD);
-        char *name = string_format("%s%s", head, names[i] + starts[i]);
-        free(names[i]);
-        names[i] = name;
-    }
+    for (size_t i = 0; i < count; i++)
+        if (starts[i] >= 2 * KEPT_HEAD && utf8_width(names[i]) >= LONG_NAME)
+            names[i] =
+                arena_format(arena, "%s%s", name_shortened(arena, names[i], KEPT_HEAD), names[i] + starts[i]);
 }
 
 const char *name_of_backend(const Record *record) {
@@ -124,55 +122,47 @@ static const char *trait_of(const Record *record, Trait trait) {
     return traits[trait] ? traits[trait] : "";
 }
 
-static bool same_trait(Trait trait, const Record *one, const Record *other) {
-    return strcmp(trait_of(one, trait), trait_of(other, trait)) == 0;
-}
-
-char *name_of_plot(const Plot *plot) {
+const char *name_of_plot(Arena *arena, const Plot *plot) {
     if (plot->title)
-        return string_copy(plot->title);
-    Text title = {0};
-    size_t devices = 0;
-    for (size_t i = 0; i < plot->record_count; i++) {
-        size_t first = 0;
-        while (!same_trait(TRAIT_DEVICE, plot->records[first], plot->records[i]))
-            first++;
-        if (first == i)
-            text_printf(&title, "%s%s", devices++ ? " and " : "", device_of(plot->records[i]));
-    }
-    if (devices > 2 || (devices == 2 && utf8_width(text_string(&title)) > DEVICE_COLUMNS + 12)) {
-        text_clear(&title);
-        text_printf(&title, "%zu devices compared", devices);
-    }
-    return text_take(&title);
+        return plot->title;
+    ScopedMap devices = {0};
+    for (size_t i = 0; i < plot->record_count; i++)
+        map_intern(&devices, device_of(plot->records[i]));
+    ScopedText title = {0};
+    FOR_EACH (device, devices.entries, devices.count)
+        list_printf(&title, " and ", "%s", device->name);
+    if (devices.count > 2 || (devices.count == 2 && utf8_width(text_string(&title)) > DEVICE_COLUMNS + 12))
+        return arena_format(arena, "%zu devices compared", devices.count);
+    return arena_copy(arena, text_string(&title));
 }
 
-char *name_of_record(const Plot *plot, size_t index) {
+const char *name_of_record(Arena *arena, const Plot *plot, size_t index) {
     const Record *record = plot->records[index];
     if (plot->legend && *plot->legend[index])
-        return string_copy(plot->legend[index]);
+        return plot->legend[index];
     bool told_apart[PLOT_RECORDS_MAX] = {false};
     size_t alike = plot->record_count - 1;
     Text name = {0};
     for (Trait trait = 0; trait < TRAITS; trait++) {
+        const char *own = trait_of(record, trait);
         size_t alike_before = alike;
         for (size_t other = 0; other < plot->record_count; other++) {
-            if (!told_apart[other] && !same_trait(trait, record, plot->records[other])) {
+            if (!told_apart[other] && strings_differ(own, trait_of(plot->records[other], trait))) {
                 told_apart[other] = true;
                 alike--;
             }
         }
         if (alike < alike_before || trait == TRAIT_LABEL ||
             (plot->record_count == 1 && trait == TRAIT_DEVICE))
-            add_part(&name, trait == TRAIT_DRIVER ? "driver " : "", trait_of(record, trait), DEVICE_COLUMNS);
+            add_part(&name, trait == TRAIT_DRIVER ? "driver " : "", own, DEVICE_COLUMNS);
     }
     if (alike || !name.length)
         list_printf(&name, SEPARATOR, "record %zu", index + 1);
-    return text_take(&name);
+    return arena_keep(arena, text_take(&name));
 }
 
 /* One line on a record's circumstances: "CUDA · driver 580.178 · power limit 700 W · 2026-12-25". */
-static char *describe_record(const Record *record) {
+static const char *describe_record(Arena *arena, const Record *record) {
     Text line = {0};
     add_part(&line, "", label_of(record), 48);
     add_part(&line, "", record->device.type == DEVICE_CPU ? "CPU" : NULL, 3);
@@ -181,11 +171,10 @@ static char *describe_record(const Record *record) {
     double watts = record->device.power_limit_w;
     add_part(&line, "power limit ", watts > 0 ? quantity(watts, "W").text : NULL, 12);
     add_part(&line, "", record->complete ? NULL : "run cut short", 20);
-    if (record->created && line.length) {
-        SCOPED char *day = utf8_clean(record->created, strcspn(record->created, "T"));
-        add_part(&line, "", day, 10);
-    }
-    return text_take(&line);
+    if (record->created && line.length)
+        add_part(&line, "", arena_keep(arena, utf8_clean(record->created, strcspn(record->created, "T"))),
+                 10);
+    return arena_keep(arena, text_take(&line));
 }
 
 bool record_has_curve(const Record *record, const char *name) {
@@ -195,19 +184,19 @@ bool record_has_curve(const Record *record, const char *name) {
 Figure *figure_with_heading(const Plot *plot, Page page, const char *subject) {
     const Record *records[PLOT_RECORDS_MAX];
     Plot shown = {records, .title = plot->title};
+    ScopedArena arena = {0};
     ScopedText absent = {0};
     for (size_t i = 0; i < plot->record_count; i++) {
-        if (!plot->curve || record_has_curve(plot->records[i], plot->curve)) {
+        if (!plot->curve || record_has_curve(plot->records[i], plot->curve))
             records[shown.record_count++] = plot->records[i];
-        } else {
-            SCOPED char *own = name_of_record(plot, i);
-            text_printf(&absent, "%s%s", absent.length ? ", " : "Not measured: ", own);
-        }
+        else
+            text_printf(&absent, "%s%s",
+                        absent.length ? ", " : "Not measured: ", name_of_record(&arena, plot, i));
     }
-    SCOPED char *name = name_of_plot(&shown);
-    SCOPED char *circumstances = shown.record_count == 1 ? describe_record(records[0]) : string_copy("");
+    const char *name = name_of_plot(&arena, &shown);
+    const char *circumstances = shown.record_count == 1 ? describe_record(&arena, records[0]) : "";
     const char *lead = !subject ? "Roofline" : plot->title ? subject : name;
-    SCOPED char *subtitle = string_format("%s%s%s", lead, *circumstances ? " · " : "", circumstances);
+    const char *subtitle = *circumstances ? arena_format(&arena, "%s · %s", lead, circumstances) : lead;
     Figure *figure = figure_new(page, subject && !plot->title ? subject : name);
     layout_heading(figure, subject || *circumstances ? subtitle : "");
     if (absent.length && page.titled)

@@ -1,4 +1,5 @@
-/* What figures and pages call things. The caller frees each string that is not const. */
+/* What figures and pages call things. A name lasts as long as the arena, the plot and what it was made from.
+ */
 #pragma once
 
 #include "plot/figure/figure.h"
@@ -8,17 +9,20 @@
 const char *name_of_roof(const char *roof);
 
 /* A C++ signature loses its return type, namespaces and parameters; any other name stays. */
-char *name_of_kernel(const char *name);
+const char *name_of_kernel(Arena *arena, const char *name);
+
+/* One line of at most `columns`, as utf8_shorten gives it. */
+const char *name_shortened(Arena *arena, const char *name, size_t columns);
 
 /* Long names that start alike would look the same once cut to fit. Each of these loses the middle of what it
  * shares with another instead. The array's strings are replaced. */
-void names_set_apart(char **names, size_t count);
+void names_set_apart(Arena *arena, const char **names, size_t count);
 
 /* The plot's title, or else its devices. */
-char *name_of_plot(const Plot *plot);
+const char *name_of_plot(Arena *arena, const Plot *plot);
 
 /* One of several records, by whatever tells it from the others: device, label, back end, driver... */
-char *name_of_record(const Plot *plot, size_t index);
+const char *name_of_record(Arena *arena, const Plot *plot, size_t index);
 
 /* "CUDA", "OpenCL", or NULL. */
 const char *name_of_backend(const Record *record);

@@ -1,5 +1,4 @@
 /* The roofline: fits the axes, then stacks the legend, the roofs and points, the strip, the key and notes. */
-#include "base/memory.h"
 #include "plot/chart/chart.h"
 #include <math.h>
 
@@ -7,15 +6,15 @@
 #define MEAN_LEADER_MAX 14.0 /* and so they are if their names stand further off than this, in pixels */
 
 /* Widens the axis so that the rightmost point's label fits beside it; on a narrow page, a short one. */
-static void make_room_for_labels(Span *span, const Scene *scene, const Key *key, const Page *page) {
-    double low = span->low, most = page->narrow || key->entries ? 36 : 140;
+static void make_room_for_labels(Span *span, const Scene *scene, const Page *page) {
+    double low = span->low, most = page->narrow || scene->key ? 36 : 140;
     for (size_t i = 0; i < scene->dot_count && !page->cells; i++) {
         double room = fmin(font_width(scene->dots[i].subject.point->name, FONT_LABEL, false), most) + 16;
         span_add(span, low * pow(scene->dots[i].intensity / low, 1 / (1 - room / layout_frame_width(page))));
     }
 }
 
-static Span intensity_span(const Scene *scene, const Key *key, const Page *page) {
+static Span intensity_span(const Scene *scene, const Page *page) {
     Span span = span_empty();
     FOR_EACH (dot, scene->dots, scene->dot_count) {
         span_add(&span, dot->intensity / 2.2);
@@ -26,8 +25,7 @@ static Span intensity_span(const Scene *scene, const Key *key, const Page *page)
         }
     }
     FOR_EACH (roofs, scene->roofs, scene->plot->record_count) {
-        Span memory = roofs_span(roofs, ROOF_MEMORY);
-        Span compute = roofs_span(roofs, ROOF_COMPUTE);
+        const Span memory = roofs->bandwidths, compute = roofs->peaks;
         if (span_is_empty(memory) || span_is_empty(compute))
             continue;
         span_add(&span, fmin(compute.low / memory.high / 8, compute.low / memory.low / 40));
@@ -35,7 +33,7 @@ static Span intensity_span(const Scene *scene, const Key *key, const Page *page)
     }
     if (span_is_empty(span))
         return (Span){0.1, 100};
-    make_room_for_labels(&span, scene, key, page);
+    make_room_for_labels(&span, scene, page);
     double widening = sqrt(fmax(100 * span.low / span.high, 1));
     return (Span){span.low / widening, span.high * widening};
 }
@@ -46,8 +44,7 @@ static Span rate_span(const Scene *scene, Span intensities, const Page *page) {
         if (!dot_in_strip(dot))
             span_add(&span, dot->rate);
     FOR_EACH (roofs, scene->roofs, scene->plot->record_count) {
-        Span memory = roofs_span(roofs, ROOF_MEMORY);
-        Span compute = roofs_span(roofs, ROOF_COMPUTE);
+        const Span memory = roofs->bandwidths, compute = roofs->peaks;
         if (!span_is_empty(memory))
             span_add(&span, memory.low * intensities.low * 1.2);
         if (!span_is_empty(compute)) {
@@ -67,8 +64,8 @@ static Span rate_span(const Scene *scene, Span intensities, const Page *page) {
 
 static bool has_limits(const Scene *scene) {
     FOR_EACH (roofs, scene->roofs, scene->plot->record_count)
-        for (size_t j = 0; j < roofs->count; j++)
-            if (roofs->roofs[j].source->limit > 0)
+        FOR_EACH (roof, roofs->chosen.roofs, roofs->chosen.count)
+            if (roof->source->limit > 0)
                 return true;
     return false;
 }
@@ -87,20 +84,18 @@ static void add_legend(const Scene *scene, Figure *figure) {
     Legend legend = {.figure = figure};
     const Plot *plot = scene->plot;
     /* With no heading, a label would otherwise be lost. */
-    if (plot->record_count == 1 && (plot->legend || (plot->records[0]->label && !figure->page.titled))) {
-        SCOPED char *name = name_of_record(plot, 0);
-        legend_add(&legend, (DrawStyle){.colour = COLOUR_ROOF}, SAMPLE_LINE, name);
-    }
+    if (plot->record_count == 1 && (plot->legend || (plot->records[0]->label && !figure->page.titled)))
+        legend_add(&legend, (DrawStyle){.colour = COLOUR_ROOF}, SAMPLE_LINE,
+                   name_of_record(scene->arena, plot, 0));
     for (size_t i = 0; plot->record_count > 1 && i < plot->record_count; i++) {
         DrawStyle style = style_of_series(i);
         LegendSample sample = SAMPLE_MARK;
-        for (size_t roof = 0; roof < scene->roofs[i].count; roof++)
-            if (roof_style(scene, i, &scene->roofs[i].roofs[roof]).colour == style.colour)
+        FOR_EACH (roof, scene->roofs[i].chosen.roofs, scene->roofs[i].chosen.count)
+            if (roof_style(scene, i, roof).colour == style.colour)
                 sample = scene->dot_count ? SAMPLE_BOTH : SAMPLE_LINE;
-        for (size_t dot = 0; dot < scene->dot_count; dot++)
-            style.hollow |= scene->dots[dot].subject.record_index == i && scene->dots[dot].replaced;
-        SCOPED char *name = name_of_record(plot, i);
-        legend_add(&legend, style, sample, name);
+        FOR_EACH (dot, scene->dots, scene->dot_count)
+            style.hollow |= dot->subject.record_index == i && dot->replaced;
+        legend_add(&legend, style, sample, name_of_record(scene->arena, plot, i));
     }
     for (Level level = LEVEL_COUNT; plot->all_levels && level-- > LEVEL_DRAM;) {
         DrawStyle style = level_style(scene, NULL, level);
@@ -120,15 +115,16 @@ static void add_legend(const Scene *scene, Figure *figure) {
     }
 }
 
-static const Panel *add_main_panel(const Scene *scene, const Key *key, Figure *figure) {
+static const Panel *add_main_panel(const Scene *scene, Figure *figure) {
     const Page *page = &figure->page;
-    Span intensities = within_range(intensity_span(scene, key, page), scene->plot->x_range);
+    Span intensities = within_range(intensity_span(scene, page), scene->plot->x_range);
     Span rates = within_range(rate_span(scene, intensities, page), scene->plot->y_range);
     Axis x = axis_decades(intensities.low, intensities.high, "FLOP/B", layout_ticks_across(page));
     Axis y = axis_decades(rates.low, rates.high, "FLOP/s", layout_ticks_up(page->frame_height));
     const char *level = name_of_roof(level_name(scene->plot->level));
-    SCOPED char *title = scene->plot->all_levels ? string_copy("Arithmetic intensity")
-                                                 : string_format("Arithmetic intensity at %s", level);
+    const char *title = scene->plot->all_levels
+                            ? "Arithmetic intensity"
+                            : arena_format(scene->arena, "Arithmetic intensity at %s", level);
     return layout_panel(figure, &x, &y, page->frame_height, title, "Performance");
 }
 
@@ -149,10 +145,9 @@ static size_t count_left_out(const Figure *figure) {
 
 /* Such a dot may stand above every roof, as `matmul.tensor` does in a quick run. */
 static void note_missing_roof(const Scene *scene, Text *note) {
-    for (size_t i = 0; i < scene->dot_count; i++) {
-        const Subject *subject = &scene->dots[i].subject;
-        const Roofline *measured = &scene->measured[subject->record_index];
-        const RoofType *missing = missing_roof(measured, subject->point);
+    FOR_EACH (dot, scene->dots, scene->dot_count) {
+        const Roofline *measured = &scene->roofs[dot->subject.record_index].measured;
+        const RoofType *missing = missing_roof(measured, dot->subject.point);
         if (missing && !span_is_empty(roofs_span(measured, missing->kind))) {
             text_printf(note, "Some points have no roof here: %s was not measured. ", roof_probe_id(missing));
             return;
@@ -160,7 +155,7 @@ static void note_missing_roof(const Scene *scene, Text *note) {
     }
 }
 
-static void add_notes(const Scene *scene, const Key *key, Figure *figure) {
+static void add_notes(const Scene *scene, Figure *figure) {
     bool ladders = false, profiles = false, references = false, wrong = false, sized = false,
          inner_levels = false, uncertain = false;
     FOR_EACH (dot, scene->dots, scene->dot_count) {
@@ -187,12 +182,12 @@ static void add_notes(const Scene *scene, const Key *key, Figure *figure) {
             text_add(&note, "Larger marks took more of the time. ");
         if (uncertain)
             text_add(&note, "Upright lines are the ranges of uncertain counts. ");
-        if (key->count && *key->entries[0].remark)
+        if (scene->key && scene->key[0].remark)
             text_add(&note, "Percentages are shares of kernel time. ");
         if (counting_of(scene))
             text_printf(&note, "Intensity counts %.20s bytes. ", counting_of(scene));
     }
-    const Roofline *measured = &scene->measured[0];
+    const Roofline *measured = &scene->roofs[0].measured;
     bool memory = !span_is_empty(roofs_span(measured, ROOF_MEMORY));
     if (scene->plot->record_count == 1 && memory == span_is_empty(roofs_span(measured, ROOF_COMPUTE)))
         text_printf(&note, "The result holds no %s roof, so there is no ridge. ",
@@ -238,31 +233,25 @@ static bool is_crowded(const Figure *figure) {
     return names > NAMES_MAX || leaders > MEAN_LEADER_MAX * fmax((double)names, 10);
 }
 
-static Figure *draw(const Scene *scene, const Key *key, Page page, bool *crowded) {
+/* All but what goes under the panels. */
+static Figure *draw_panels(Scene *scene, Page page) {
     Figure *figure = figure_with_heading(scene->plot, page, NULL);
     add_legend(scene, figure);
-    const Panel *panel = add_main_panel(scene, key, figure);
+    const Panel *panel = add_main_panel(scene, figure);
     roofs_draw(scene, figure, panel);
-    SCOPED Position *positions = allocate(scene->dot_count, sizeof *positions);
-    for (size_t i = 0; i < scene->dot_count; i++)
-        positions[i] = page_snap(&page, panel_position(panel, scene->dots[i].intensity, scene->dots[i].rate));
-    dots_draw(scene, key, false, positions, figure, panel);
-    strip_draw(scene, key, figure);
+    FOR_EACH (dot, scene->dots, scene->dot_count)
+        dot->position = page_snap(&page, panel_position(panel, dot->intensity, dot->rate));
+    dots_draw(scene, false, figure, panel);
+    strip_draw(scene, figure);
     labels_place(figure);
-    *crowded = is_crowded(figure);
-
-    if (key->count)
-        layout_key(figure, key->entries, key->count);
-    add_notes(scene, key, figure);
-    layout_finish(figure);
     return figure;
 }
 
 /* Names that differ only past where a label ends are no use as labels. */
 static bool has_long_names(const Scene *scene, const Page *page) {
     size_t cut = 0;
-    for (size_t i = 0; i < scene->dot_count; i++) {
-        SCOPED char *name = name_of_kernel(scene->dots[i].subject.point->name);
+    FOR_EACH (dot, scene->dots, scene->dot_count) {
+        const char *name = name_of_kernel(scene->arena, dot->subject.point->name);
         cut += font_width(name, FONT_LABEL, page->cells) > labels_max_width(page);
     }
     return cut > 2;
@@ -270,14 +259,15 @@ static bool has_long_names(const Scene *scene, const Page *page) {
 
 Figure *chart_roofline(const Plot *plot, Page page) {
     ScopedArena arena = {0};
-    Scene scene = scene_new(&arena, plot, &page);
-    Key key = {0};
-    bool crowded = scene.dot_count > NAMES_MAX * plot->record_count || has_long_names(&scene, &page);
-    Figure *figure = crowded ? NULL : draw(&scene, &key, page, &crowded);
-    if (crowded) {
+    Scene *scene = scene_new(&arena, plot, page);
+    bool names_may_fit = scene->dot_count <= NAMES_MAX * plot->record_count && !has_long_names(scene, &page);
+    Figure *figure = names_may_fit ? draw_panels(scene, page) : NULL;
+    if (!figure || is_crowded(figure)) {
         figure_free(figure);
-        key = key_new(&arena, &scene);
-        figure = draw(&scene, &key, page, &crowded);
+        key_add(scene);
+        figure = draw_panels(scene, page);
+        layout_key(figure, scene->key, scene->key_count);
     }
+    add_notes(scene, figure);
     return figure;
 }

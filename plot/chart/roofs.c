@@ -1,6 +1,5 @@
 #include "plot/chart/chart.h"
 
-#include "base/memory.h"
 #include <math.h>
 #include <string.h>
 
@@ -15,52 +14,13 @@ typedef struct {
     Figure *figure;
     const Panel *panel;
     size_t record_index;
-    const Roofline *roofs;
-    const Roof *memory, *compute; /* the main ones; either may be NULL */
+    const RecordRoofs *own;
 } Drawing;
-
-Span roofs_span(const Roofline *roofs, RoofKind kind) {
-    Span span = span_empty();
-    FOR_EACH (roof, roofs->roofs, roofs->count)
-        if (roof->type->kind == kind)
-            span_add(&span, roof->value);
-    return span;
-}
-
-static const Roof *named_or_first(const Roofline *roofs, const char *name, RoofKind kind) {
-    const Roof *roof = roofline_find(roofs, name);
-    for (size_t i = 0; !roof && i < roofs->count; i++)
-        if (roofs->roofs[i].type->kind == kind)
-            roof = &roofs->roofs[i];
-    return roof;
-}
-
-const Roof *roofs_main_memory(const Scene *scene, size_t record_index) {
-    return named_or_first(&scene->roofs[record_index], level_name(scene->plot->level), ROOF_MEMORY);
-}
-
-/* The one under which a user's kernels spend most of their time. A board's is FP32's. */
-static const Roof *main_compute(const Scene *scene, size_t record_index) {
-    const Record *record = scene->plot->records[record_index];
-    const Roofline *roofs = &scene->roofs[record_index];
-    const Roof *most = named_or_first(roofs, "fp32", ROOF_COMPUTE);
-    double seconds[ROOFS_MAX] = {0};
-    for (const Point *point = record->points; record->source && point < record->points + record->point_count;
-         point++) {
-        const Roof *own = point->flops > 0 ? compute_roof(&scene->measured[record_index], point) : NULL;
-        const Roof *drawn = own ? roofline_find(roofs, own->type->name) : NULL;
-        if (!drawn || !most)
-            continue;
-        seconds[drawn - roofs->roofs] += fmax(point->seconds, 0);
-        most = seconds[drawn - roofs->roofs] > seconds[most - roofs->roofs] ? drawn : most;
-    }
-    return most;
-}
 
 static size_t count_copies(const Scene *scene, size_t record_count, const Roof *roof) {
     size_t copies = 0;
     for (size_t i = 0; i < record_count; i++) {
-        const Roof *other = roofline_find(&scene->roofs[i], roof->type->name);
+        const Roof *other = roofline_find(&scene->roofs[i].chosen, roof->type->name);
         copies += other && other->value == roof->value;
     }
     return copies;
@@ -79,38 +39,43 @@ DrawStyle roof_style(const Scene *scene, size_t record_index, const Roof *roof) 
                                                          : style_of_series(record_index);
 }
 
-char *roof_caption(const Roof *roof) {
-    return string_format("%s: %s%s", roof->type->label, roof->source->lower_bound ? "≥ " : "",
-                         quantity(roof->value, roof->source->unit).text);
+const char *roof_caption(Arena *arena, const Roof *roof) {
+    return arena_format(arena, "%s: %s%s", roof->type->label, roof->source->lower_bound ? "≥ " : "",
+                        quantity(roof->value, roof->source->unit).text);
 }
 
-/* The roof's line at `value`, from the frame's edge to where it meets the highest roof of the other kind. */
-static bool roof_ends(const Drawing *drawing, RoofKind kind, double value, Position *edge, Position *ridge) {
+/* A roof's line, from the frame's edge to where it meets the highest roof of the other kind. */
+typedef struct {
+    Position edge, ridge;
+} Line;
+
+/* Where the roof would lie if it had this value. False if that is outside the frame. */
+static bool find_line(const Drawing *drawing, const Roof *roof, double value, Line *line) {
     const Panel *panel = drawing->panel;
-    Span others = roofs_span(drawing->roofs, kind == ROOF_MEMORY ? ROOF_COMPUTE : ROOF_MEMORY);
-    if (kind == ROOF_MEMORY) {
-        double end = span_is_empty(others) ? panel->x.high : others.high / value;
-        *edge = panel_position(panel, panel->x.low, panel->x.low * value);
-        *ridge = panel_position(panel, end, end * value);
+    const Span peaks = drawing->own->peaks, bandwidths = drawing->own->bandwidths;
+    if (roof->type->kind == ROOF_MEMORY) {
+        double end = span_is_empty(peaks) ? panel->x.high : peaks.high / value;
+        line->edge = panel_position(panel, panel->x.low, panel->x.low * value);
+        line->ridge = panel_position(panel, end, end * value);
     } else {
-        *edge = panel_position(panel, panel->x.high, value);
-        *ridge = panel_position(panel, span_is_empty(others) ? panel->x.low : value / others.high, value);
+        double end = span_is_empty(bandwidths) ? panel->x.low : value / bandwidths.high;
+        line->edge = panel_position(panel, panel->x.high, value);
+        line->ridge = panel_position(panel, end, value);
     }
-    return line_clip(edge, ridge, panel->frame);
+    return line_clip(&line->edge, &line->ridge, panel->frame);
 }
 
-static void label_line(const Drawing *drawing, const Roof *roof, const char *text, Position from, Position to,
-                       Colour colour) {
-    Label *label = labels_add(drawing->figure, drawing->panel, text, from, colour);
+static void label_line(const Drawing *drawing, const Roof *roof, const char *text, Line line, Colour colour) {
+    Label *label = labels_add(drawing->figure, drawing->panel, text, line.edge, colour);
     label->text = arena_copy(&drawing->figure->arena, text); /* whole, since a number must not be cut */
-    label->on_line = true;
-    label->end = to;
+    label->tie = (Tie){TIE_ALONG, line.edge, line.ridge};
     label->subject.roof = roof->type->name;
 }
 
-static void draw_line(const Drawing *drawing, const Roof *roof, Position from, Position to, DrawStyle style,
+static void draw_line(const Drawing *drawing, const Roof *roof, Line line, DrawStyle style,
                       double thickness) {
-    figure_line(drawing->figure, drawing->panel, from, to, style, thickness)->subject.roof = roof->type->name;
+    Item *item = figure_line(drawing->figure, drawing->panel, line.edge, line.ridge, style, thickness);
+    item->subject.roof = roof->type->name;
 }
 
 /* The rate under a soak, or NaN if the roof held. A soak may run a slower DRAM probe than the roof's, so
@@ -129,160 +94,146 @@ static double sustained_value(const Drawing *drawing, const Roof *roof) {
 }
 
 /* A sustained rate joins the roof's caption, and gets a dotted line where the two lines would stand apart. */
-static char *caption_with_sustained(const Drawing *drawing, const Roof *roof, Position roof_edge) {
-    SCOPED char *caption = roof_caption(roof);
-    double sustained = sustained_value(drawing, roof);
-    Position edge;
-    Position ridge;
-    if (isnan(sustained) || !roof_ends(drawing, roof->type->kind, sustained, &edge, &ridge))
-        return string_copy(caption);
-    if (position_distance(edge, roof_edge) > 8)
-        draw_line(drawing, roof, edge, ridge, (DrawStyle){.colour = COLOUR_MUTED, .dash = DASH_DOTTED},
+static const char *caption_with_sustained(const Drawing *drawing, const Roof *roof, Line roof_line) {
+    Arena *arena = &drawing->figure->arena;
+    const double sustained = sustained_value(drawing, roof);
+    Line line;
+    if (isnan(sustained) || !find_line(drawing, roof, sustained, &line))
+        return roof_caption(arena, roof);
+    if (position_distance(line.edge, roof_line.edge) > 8)
+        draw_line(drawing, roof, line, (DrawStyle){.colour = COLOUR_MUTED, .dash = DASH_DOTTED},
                   OTHER_THICKNESS);
-    return string_format("%s (%.0f%% sustained)", caption, 100 * sustained / roof->value);
+    return arena_format(arena, "%s (%.0f%% sustained)", roof_caption(arena, roof),
+                        100 * sustained / roof->value);
 }
 
-/* "66.9" for "66.9 TFLOP/s", if `beside` has that unit too. */
-static Quantity without_shared_unit(Quantity value, Quantity beside) {
-    char *unit = strchr(value.text, ' ');
-    if (unit && strchr(beside.text, ' ') && strcmp(unit, strchr(beside.text, ' ')) == 0)
+/* A rate in the roof's unit, and without that unit if `beside` is written with the same: "66.9". */
+static Quantity rate_beside(const Roof *roof, double value, double beside) {
+    Quantity rate = quantity(value, roof->source->unit), other = quantity(beside, roof->source->unit);
+    char *unit = strchr(rate.text, ' ');
+    if (unit && strings_equal(unit, strchr(other.text, ' ')))
         *unit = '\0';
-    return value;
+    return rate;
 }
 
 /* A limit lies within a few pixels of its roof, so one label above both gives both values. */
 static bool label_with_limit(const Drawing *drawing, const Roof *roof, Colour colour) {
-    double limit = roof->source->limit;
-    Position edge, ridge;
-    if (!drawing->scene->plot->limits || !axis_can_hold(limit) ||
-        !roof_ends(drawing, roof->type->kind, limit, &edge, &ridge))
+    Arena *arena = &drawing->figure->arena;
+    const double limit = roof->source->limit;
+    const DrawStyle style = {.colour = colour == COLOUR_ROOF ? COLOUR_MUTED : colour, .dash = DASH_LONG};
+    Line line;
+    if (!drawing->scene->plot->limits || !axis_can_hold(limit) || !find_line(drawing, roof, limit, &line))
         return false;
     if (!drawing->figure->page.cells)
-        draw_line(drawing, roof, edge, ridge,
-                  (DrawStyle){.colour = colour == COLOUR_ROOF ? COLOUR_MUTED : colour, .dash = DASH_LONG},
-                  0.9);
-    SCOPED char *own = roof_caption(roof);
-    SCOPED char *caption = string_format(
-        "%s (limit %s)", own,
-        without_shared_unit(quantity(limit, roof->source->unit), quantity(roof->value, roof->source->unit))
-            .text);
-    label_line(drawing, roof, caption, edge, ridge, colour);
+        draw_line(drawing, roof, line, style, 0.9);
+    const char *caption = arena_format(arena, "%s (limit %s)", roof_caption(arena, roof),
+                                       rate_beside(roof, limit, roof->value).text);
+    label_line(drawing, roof, caption, line, colour);
     return true;
 }
 
-/* The records' roofs of this name, in the legend's order, if their lines are too close for a label each. */
-static size_t close_roofs(const Drawing *drawing, const Roof *roof, const Roof *close[PLOT_RECORDS_MAX]) {
+/* Finds the records' roofs of this name, in the legend's order. True if they are too close for a label each.
+ */
+static bool are_close(const Drawing *drawing, const Roof *roof, const Roof *close[PLOT_RECORDS_MAX]) {
     const Scene *scene = drawing->scene;
     const Panel *panel = drawing->panel;
     Span values = span_empty();
     for (size_t i = 0; i < scene->plot->record_count; i++) {
-        if (!(close[i] = roofline_find(&scene->roofs[i], roof->type->name)))
-            return 0;
+        if (!(close[i] = roofline_find(&scene->roofs[i].chosen, roof->type->name)))
+            return false;
         span_add(&values, close[i]->value);
     }
     double apart = panel_position(panel, panel->x.low, values.low).y -
                    panel_position(panel, panel->x.low, values.high).y;
-    return apart < SHARED_CAPTION_DISTANCE && values.low < values.high && scene->plot->record_count <= 3
-               ? scene->plot->record_count
-               : 0;
+    return apart < SHARED_CAPTION_DISTANCE && values.low < values.high && scene->plot->record_count <= 3;
 }
 
 /* "DRAM: 3300 / 4701 GB/s", above the highest of them. */
-static bool label_with_others(const Drawing *drawing, const Roof *roof, Position edge, Position ridge) {
+static bool label_with_others(const Drawing *drawing, const Roof *roof, Line line) {
     const Roof *close[PLOT_RECORDS_MAX];
-    size_t count = close_roofs(drawing, roof, close);
-    ScopedText caption = {0};
+    if (!are_close(drawing, roof, close))
+        return false;
+    const size_t last = drawing->scene->plot->record_count - 1;
+    const char *unit = roof->source->unit;
     bool all_alike = true;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i <= last; i++) {
         if (close[i]->value > roof->value)
             return true;
         all_alike = all_alike && !close[i]->source->lower_bound &&
-                    strcmp(quantity(close[i]->value, roof->source->unit).text,
-                           quantity(roof->value, roof->source->unit).text) == 0;
+                    strings_equal(quantity(close[i]->value, unit).text, quantity(roof->value, unit).text);
     }
-    for (size_t i = all_alike && count ? count - 1 : 0; i < count; i++) {
-        Quantity value = quantity(close[i]->value, roof->source->unit),
-                 last = quantity(close[count - 1]->value, roof->source->unit);
-        text_printf(&caption, "%s%s%s%s", caption.length ? "" : roof->type->label,
-                    caption.length ? " / " : ": ", close[i]->source->lower_bound ? "≥ " : "",
-                    (i + 1 < count ? without_shared_unit(value, last) : value).text);
-    }
-    if (count)
-        label_line(drawing, roof, caption.data, edge, ridge, COLOUR_TEXT);
-    return count > 0;
+    ScopedText caption = {0};
+    text_printf(&caption, "%s: ", roof->type->label);
+    for (size_t i = 0; !all_alike && i < last; i++)
+        text_printf(&caption, "%s%s / ", close[i]->source->lower_bound ? "≥ " : "",
+                    rate_beside(roof, close[i]->value, close[last]->value).text);
+    text_printf(&caption, "%s%s", close[last]->source->lower_bound ? "≥ " : "",
+                quantity(close[last]->value, unit).text);
+    label_line(drawing, roof, caption.data, line, COLOUR_TEXT);
+    return true;
 }
 
 /* The two main roofs are heavy up to where they meet, and make the outline that the eye follows. */
 static void draw_roof(const Drawing *drawing, const Roof *roof) {
-    Position edge;
-    Position ridge;
-    if (!roof_ends(drawing, roof->type->kind, roof->value, &edge, &ridge))
+    const Roof *memory = drawing->own->memory, *compute = drawing->own->compute;
+    const Box frame = drawing->panel->frame;
+    Line line;
+    if (!find_line(drawing, roof, roof->value, &line))
         return;
     DrawStyle style = roof_style(drawing->scene, drawing->record_index, roof);
-    bool is_main = roof == drawing->memory || roof == drawing->compute;
+    bool is_main = roof == memory || roof == compute;
     if (!is_main && style.colour == COLOUR_ROOF)
         style.colour = COLOUR_MUTED;
-    Position knee = ridge;
-    if (is_main && drawing->memory && drawing->compute)
-        knee = panel_position(drawing->panel, drawing->compute->value / drawing->memory->value,
-                              drawing->compute->value);
-    Position heavy_end = knee, heavy_start = edge, light_start = knee, light_end = ridge;
+    Position knee = line.ridge;
+    if (is_main && memory && compute)
+        knee = panel_position(drawing->panel, compute->value / memory->value, compute->value);
+    Line heavy = {line.edge, knee}, light = {knee, line.ridge};
     /* The knee may lie outside the frame, before the line's start or past its end. */
-    bool knee_first = (knee.x - edge.x) * (ridge.x - edge.x) < 0;
-    if (!knee_first && line_clip(&heavy_start, &heavy_end, drawing->panel->frame))
-        draw_line(drawing, roof, heavy_start, heavy_end, style, is_main ? MAIN_THICKNESS : OTHER_THICKNESS);
-    if (line_clip(&light_start, &light_end, drawing->panel->frame) &&
-        position_distance(light_start, light_end) > 1)
-        draw_line(drawing, roof, light_start, light_end, style, OTHER_THICKNESS);
-    if (label_with_limit(drawing, roof, style.colour) || label_with_others(drawing, roof, edge, ridge))
-        return;
-    SCOPED char *caption = caption_with_sustained(drawing, roof, edge);
-    label_line(drawing, roof, caption, edge, ridge, style.colour);
+    bool knee_first = (knee.x - line.edge.x) * (line.ridge.x - line.edge.x) < 0;
+    if (!knee_first && line_clip(&heavy.edge, &heavy.ridge, frame))
+        draw_line(drawing, roof, heavy, style, is_main ? MAIN_THICKNESS : OTHER_THICKNESS);
+    if (line_clip(&light.edge, &light.ridge, frame) && position_distance(light.edge, light.ridge) > 1)
+        draw_line(drawing, roof, light, style, OTHER_THICKNESS);
+    if (!label_with_limit(drawing, roof, style.colour) && !label_with_others(drawing, roof, line))
+        label_line(drawing, roof, caption_with_sustained(drawing, roof, line), line, style.colour);
 }
 
 static bool has_ridge_to_the_left(const Scene *scene, double intensity) {
-    for (size_t i = 0; i < scene->plot->record_count; i++) {
-        const Roof *memory = roofs_main_memory(scene, i);
-        const Roof *compute = main_compute(scene, i);
-        if (memory && compute && compute->value / memory->value < intensity)
+    FOR_EACH (roofs, scene->roofs, scene->plot->record_count)
+        if (roofs->memory && roofs->compute && roofs->compute->value / roofs->memory->value < intensity)
             return true;
-    }
     return false;
 }
 
 /* The main ridge drops a line to the axis and is named there; the others are named where there is room. */
 static void draw_ridge(const Drawing *drawing, const Roof *compute) {
-    const Page *page = &drawing->figure->page;
-    bool is_main = compute == drawing->compute;
-    bool alone = drawing->scene->plot->record_count == 1;
-    double intensity = compute->value / drawing->memory->value;
-    Position position = panel_position(drawing->panel, intensity, compute->value);
-    DrawStyle style = {.colour = roof_style(drawing->scene, drawing->record_index, compute).colour};
+    Figure *figure = drawing->figure;
     const Panel *panel = drawing->panel;
+    bool is_main = compute == drawing->own->compute;
+    bool alone = drawing->scene->plot->record_count == 1;
+    double intensity = compute->value / drawing->own->memory->value;
+    Position position = panel_position(panel, intensity, compute->value);
+    Colour colour = roof_style(drawing->scene, drawing->record_index, compute).colour;
     bool in_frame = intensity > panel->x.low && intensity < panel->x.high && compute->value > panel->y.low &&
                     compute->value < panel->y.high;
-    if ((page->cells && !is_main) || !in_frame)
+    if ((figure->page.cells && !is_main) || !in_frame)
         return;
-    if (!page->cells)
-        figure_mark(drawing->figure, drawing->panel, position, style, 2.6)->subject.roof =
+    if (!figure->page.cells)
+        figure_mark(figure, panel, position, (DrawStyle){.colour = colour}, 2.6)->subject.roof =
             compute->type->name;
     if (is_main) {
-        Position foot = {position.x, drawing->panel->frame.bottom};
-        draw_line(drawing, compute, position, foot, (DrawStyle){.colour = style.colour, .dash = DASH_DOTTED},
-                  0.9);
-        position.y = foot.y - (page->cells ? CELL_HEIGHT / 2 : 10);
-    } else if (!alone || page->narrow || drawing->roofs->count > RIDGES_NAMED_UP_TO) {
+        Line drop = {position, {position.x, panel->frame.bottom}};
+        draw_line(drawing, compute, drop, (DrawStyle){.colour = colour, .dash = DASH_DOTTED}, 0.9);
+        position.y = panel->frame.bottom - (figure->page.cells ? CELL_HEIGHT / 2 : 10);
+    } else if (!alone || figure->page.narrow || drawing->own->chosen.count > RIDGES_NAMED_UP_TO) {
         return;
     }
-    SCOPED char *text = string_format("ridge %.*f%s",
-                                      intensity < 1     ? 2
-                                      : intensity < 100 ? 1
-                                                        : 0,
-                                      intensity, is_main && alone ? " FLOP/B" : "");
-    Label *label = labels_add(drawing->figure, drawing->panel, text, position,
-                              style.colour == COLOUR_ROOF ? COLOUR_MUTED : style.colour);
+    int decimals = (intensity < 1) + (intensity < 100);
+    const char *text =
+        arena_format(&figure->arena, "ridge %.*f%s", decimals, intensity, is_main && alone ? " FLOP/B" : "");
+    Label *label = labels_add(figure, panel, text, position, colour == COLOUR_ROOF ? COLOUR_MUTED : colour);
     label->font = FONT_SMALL;
-    label->on_axis = is_main;
+    label->tie.kind = is_main ? TIE_AT_FOOT : TIE_BESIDE;
     label->optional = !is_main || !alone;
     label->side = alone ? 0 : has_ridge_to_the_left(drawing->scene, intensity) ? 1 : -1;
     label->subject.roof = compute->type->name;
@@ -294,44 +245,43 @@ static void shade(const Drawing *drawing, double bandwidth, double peak, Colour 
     double top = fmin(peak, panel->y.high), start = fmax(panel->x.low, panel->y.low / bandwidth);
     if (top <= panel->y.low || start >= panel->x.high)
         return;
-    const double corners[] = {start, fmin(fmax(top / bandwidth, start), panel->x.high), panel->x.high};
-    Item *area = figure_add(drawing->figure, ITEM_AREA, panel, (DrawStyle){.colour = colour});
+    const double knee = fmin(fmax(top / bandwidth, start), panel->x.high);
+    const Position corners[] = {panel_position(panel, start, panel->y.low),
+                                panel_position(panel, start, fmin(start * bandwidth, top)),
+                                panel_position(panel, knee, fmin(knee * bandwidth, top)),
+                                panel_position(panel, panel->x.high, fmin(panel->x.high * bandwidth, top)),
+                                panel_position(panel, panel->x.high, panel->y.low)};
+    Item *area = figure_area(drawing->figure, panel, corners, COUNT_OF(corners), colour);
     area->area.bandwidth = bandwidth;
     area->area.peak = peak;
-    item_add_position(drawing->figure, area, panel_position(panel, start, panel->y.low));
-    for (size_t i = 0; i < COUNT_OF(corners); i++)
-        item_add_position(drawing->figure, area,
-                          panel_position(panel, corners[i], fmin(corners[i] * bandwidth, top)));
-    item_add_position(drawing->figure, area, panel_position(panel, panel->x.high, panel->y.low));
 }
 
 static bool all_share_roofs(const Scene *scene) {
     FOR_EACH (roofs, scene->roofs, scene->plot->record_count)
-        for (size_t j = 0; j < roofs->count; j++)
-            if (count_copies(scene, scene->plot->record_count, &roofs->roofs[j]) != scene->plot->record_count)
+        FOR_EACH (roof, roofs->chosen.roofs, roofs->chosen.count)
+            if (count_copies(scene, scene->plot->record_count, roof) != scene->plot->record_count)
                 return false;
     return true;
 }
 
 static void draw_record(const Drawing *drawing) {
-    const Roofline *roofs = drawing->roofs;
-    if (drawing->record_index == 0 && roofs->count && all_share_roofs(drawing->scene)) {
-        double bandwidth = drawing->memory ? drawing->memory->value : INFINITY;
-        if (drawing->compute)
-            shade(drawing, bandwidth, roofs_span(roofs, ROOF_COMPUTE).high, COLOUR_FAINT);
-        shade(drawing, bandwidth, drawing->compute ? drawing->compute->value : INFINITY, COLOUR_SHADE);
+    const RecordRoofs *own = drawing->own;
+    if (drawing->record_index == 0 && own->chosen.count && all_share_roofs(drawing->scene)) {
+        double bandwidth = own->memory ? own->memory->value : INFINITY;
+        if (own->compute)
+            shade(drawing, bandwidth, own->peaks.high, COLOUR_FAINT);
+        shade(drawing, bandwidth, own->compute ? own->compute->value : INFINITY, COLOUR_SHADE);
     }
-    FOR_EACH (roof, roofs->roofs, roofs->count) {
+    FOR_EACH (roof, own->chosen.roofs, own->chosen.count) {
         if (roof_is_repeated(drawing->scene, drawing->record_index, roof))
             continue;
         draw_roof(drawing, roof);
-        if (roof->type->kind == ROOF_COMPUTE && drawing->memory)
+        if (roof->type->kind == ROOF_COMPUTE && own->memory)
             draw_ridge(drawing, roof);
     }
 }
 
 void roofs_draw(const Scene *scene, Figure *figure, const Panel *panel) {
     for (size_t i = 0; i < scene->plot->record_count; i++)
-        draw_record(&(Drawing){scene, figure, panel, i, &scene->roofs[i], roofs_main_memory(scene, i),
-                               main_compute(scene, i)});
+        draw_record(&(Drawing){scene, figure, panel, i, &scene->roofs[i]});
 }

@@ -1,6 +1,5 @@
 #include "plot/chart/chart.h"
 
-#include "base/memory.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,10 +27,9 @@ bool globs_choose(const char *globs, const char *name) {
 }
 
 bool globs_choose_point(const char *globs, const Point *point) {
-    if (globs_choose(globs, point->name) || globs_choose(globs, point->series))
-        return true;
-    SCOPED char *shown = name_of_kernel(point->name);
-    return globs_choose(globs, shown);
+    ScopedArena arena = {0};
+    return globs_choose(globs, point->name) || globs_choose(globs, point->series) ||
+           globs_choose(globs, name_of_kernel(&arena, point->name));
 }
 
 static int longest_first(const void *first, const void *second) {
@@ -40,15 +38,12 @@ static int longest_first(const void *first, const void *second) {
     return order ? order : ORDER(one, other);
 }
 
-size_t *points_by_time(const Point *points, size_t count) {
-    SCOPED const Point **sorted = allocate(count, sizeof *sorted);
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = &points[i];
-    SORT(sorted, count, longest_first);
-    size_t *order = allocate(count, sizeof *order);
-    for (size_t i = 0; i < count; i++)
-        order[i] = (size_t)(sorted[i] - points);
-    return order;
+const Point **points_by_time(Arena *arena, const Record *record) {
+    const Point **points = arena_allocate(arena, record->point_count, sizeof *points);
+    for (size_t i = 0; i < record->point_count; i++)
+        points[i] = &record->points[i];
+    SORT(points, record->point_count, longest_first);
+    return points;
 }
 
 static bool in_range(const double range[2], double value) {
@@ -95,108 +90,140 @@ static bool is_reference(const Record *record, const Point *point) {
 
 /* An overlay of workloads compares the best of each ladder, in each precision. A first step is the best in
  * none. */
-static bool is_last_step(const Record *record, size_t index) {
-    const Point *point = &record->points[index];
+static bool is_last_step(const Record *record, const Point *point) {
     bool is_first = true;
-    for (size_t i = 0; i < record->point_count; i++) {
-        const Point *other = &record->points[i];
-        if (i == index || !strings_equal(point->series, other->series))
+    FOR_EACH (other, record->points, record->point_count) {
+        if (other == point || !strings_equal(point->series, other->series))
             continue;
-        is_first = is_first && i > index;
-        if (i > index && (is_first || !point->precision || strings_equal(point->precision, other->precision)))
+        is_first = is_first && other > point;
+        if (other > point &&
+            (is_first || !point->precision || strings_equal(point->precision, other->precision)))
             return false;
     }
     return true;
 }
 
 /* Three or more records share the number of points that two would get. */
-static size_t top_of(const Plot *plot, const Record *record, const Page *page) {
-    size_t most = plot->top || plot->points                         ? PLOT_POINTS_MAX
-                  : (page->narrow || page->cells) && record->source ? SMALL_PAGE_TOP
-                                                                    : DEFAULT_TOP;
+static size_t top_of(const Scene *scene, const Record *record) {
+    const Plot *plot = scene->plot;
+    size_t most = scene->is_small && record->source ? SMALL_PAGE_TOP : DEFAULT_TOP;
+    if (plot->top || plot->points)
+        most = PLOT_POINTS_MAX;
     if (plot->record_count > 2)
         most = most * 2 / plot->record_count;
     return plot->top && plot->top < most ? plot->top : most;
 }
 
-static void choose_points(Arena *arena, Scene *scene, size_t record_index, const Page *page) {
+static void choose_points(Scene *scene, size_t record_index) {
     const Plot *plot = scene->plot;
     const Record *record = plot->records[record_index];
     bool may_thin = !plot->points && !plot->top && !record->source && record->point_count <= PLOT_POINTS_MAX;
     bool thinned = may_thin && plot->record_count > 1;
-    bool without_references = thinned || (may_thin && (page->narrow || page->cells));
-    size_t room = top_of(plot, record, page);
-    SCOPED size_t *order = points_by_time(record->points, record->point_count);
-    SCOPED bool *chosen = allocate(record->point_count, sizeof *chosen);
+    bool without_references = thinned || (may_thin && scene->is_small);
+    const size_t full = scene->dot_count + top_of(scene, record);
+    const Point **points = points_by_time(scene->arena, record);
     for (size_t rank = 0; rank < record->point_count; rank++) {
-        const Point *point = &record->points[order[rank]];
+        const Point *point = points[rank];
         if (!globs_choose_point(plot->points, point) || (without_references && is_reference(record, point)))
             continue;
-        Dot dot;
-        if (thinned && !is_last_step(record, order[rank])) {
+        Dot dot = {.subject = {NULL, point, record_index, (size_t)(point - record->points)}};
+        if (thinned && !is_last_step(record, point)) {
             scene->last_steps_only = true;
         } else if (!locate(&dot, point, plot)) {
             scene->unplaceable++;
         } else if (!dot_in_strip(&dot) &&
                    !(in_range(plot->x_range, dot.intensity) && in_range(plot->y_range, dot.rate))) {
             scene->out_of_range++;
-        } else if (room == 0) {
+        } else if (scene->dot_count == full) {
             scene->beyond_top++;
         } else {
-            chosen[order[rank]] = true;
-            room--;
+            scene->bypassing += plot->all_levels && !dot_in_strip(&dot) && bypasses(point, LEVEL_L1);
+            /* Its area grows with its share, from a size that can still be seen. */
+            double share = record_is_program(record) && record->point_count > 1 ? point->share : NAN;
+            dot.scale = share >= 0 ? sqrt(0.4 + 7 * fmin(share, 0.6)) : 1;
+            *ARENA_APPEND(scene->arena, scene->dots, scene->dot_count) = dot;
         }
-    }
-    for (size_t i = 0; i < record->point_count; i++) {
-        if (!chosen[i])
-            continue;
-        Dot *dot = ARENA_APPEND(arena, scene->dots, scene->dot_count);
-        dot->subject = (Subject){.point = &record->points[i], .record_index = record_index, .point_index = i};
-        locate(dot, &record->points[i], plot);
-        scene->bypassing += plot->all_levels && !dot_in_strip(dot) && bypasses(dot->subject.point, LEVEL_L1);
-        /* Its area grows with its share, from a size that can still be seen. */
-        double share = record_is_program(record) && record->point_count > 1 ? record->points[i].share : NAN;
-        dot->scale = share >= 0 ? sqrt(0.4 + 7 * fmin(share, 0.6)) : 1;
     }
 }
 
-static bool is_default_roof(const Scene *scene, size_t record_index, const char *name, const Page *page) {
+static int as_in_records(const void *first, const void *second) {
+    const Subject *one = &((const Dot *)first)->subject, *other = &((const Dot *)second)->subject;
+    int order = ORDER(one->record_index, other->record_index);
+    return order ? order : ORDER(one->point_index, other->point_index);
+}
+
+static bool is_default_roof(const Scene *scene, size_t record_index, const char *name) {
     const Plot *plot = scene->plot;
     for (Level level = LEVEL_DRAM; level < LEVEL_COUNT; level++)
         if ((plot->all_levels || level == plot->level) && strcmp(name, level_name(level)) == 0)
             return true;
     bool any_precision = false;
-    for (size_t i = 0; i < scene->dot_count; i++) {
-        const Subject *subject = &scene->dots[i].subject;
-        if (subject->record_index != record_index)
+    FOR_EACH (dot, scene->dots, scene->dot_count) {
+        if (dot->subject.record_index != record_index)
             continue;
-        const Roof *compute = compute_roof(&scene->measured[record_index], subject->point);
+        const Roof *compute = compute_roof(&scene->roofs[record_index].measured, dot->subject.point);
         if (compute && strcmp(compute->type->name, name) == 0)
             return true;
-        any_precision = any_precision || (subject->point->roof && subject->point->precision);
+        any_precision = any_precision || (dot->subject.point->roof && dot->subject.point->precision);
     }
     /* A user's kernels get the roofs that they use, and no others. */
     if (plot->records[record_index]->source && any_precision)
         return false;
     if (strcmp(name, "fp32") == 0)
         return true;
-    if (scene->plot->record_count > 1 || ((page->cells || page->narrow) && scene->dot_count))
+    if (scene->plot->record_count > 1 || (scene->is_small && scene->dot_count))
         return false;
-    return roof_type_find(name)->flags & ROOF_HEADLINE ||
-           id_matches(page->narrow || page->cells ? "l2" : "l?", name);
+    return roof_type_find(name)->flags & ROOF_HEADLINE || id_matches(scene->is_small ? "l2" : "l?", name);
 }
 
-static void choose_roofs(Scene *scene, size_t record_index, const Page *page) {
-    const Plot *plot = scene->plot;
-    const Roofline *all = &scene->measured[record_index];
-    Roofline *chosen = &scene->roofs[record_index];
-    bool few = all->count * plot->record_count <= FEW_ROOFS;
-    FOR_EACH (roof, all->roofs, all->count) {
-        bool wanted = plot->roofs ? globs_choose(plot->roofs, roof->type->name)
-                                  : few || is_default_roof(scene, record_index, roof->type->name, page);
-        if (wanted && axis_can_hold(roof->value))
-            chosen->roofs[chosen->count++] = *roof;
+Span roofs_span(const Roofline *roofs, RoofKind kind) {
+    Span span = span_empty();
+    FOR_EACH (roof, roofs->roofs, roofs->count)
+        if (roof->type->kind == kind)
+            span_add(&span, roof->value);
+    return span;
+}
+
+static const Roof *named_or_first(const Roofline *roofs, const char *name, RoofKind kind) {
+    const Roof *roof = roofline_find(roofs, name);
+    for (size_t i = 0; !roof && i < roofs->count; i++)
+        if (roofs->roofs[i].type->kind == kind)
+            roof = &roofs->roofs[i];
+    return roof;
+}
+
+/* The one under which a user's kernels spend most of their time. A board's is FP32's. */
+static const Roof *main_compute(const Record *record, const RecordRoofs *own) {
+    const Roof *roofs = own->chosen.roofs, *most = named_or_first(&own->chosen, "fp32", ROOF_COMPUTE);
+    if (!most || !record->source)
+        return most;
+    double seconds[ROOFS_MAX] = {0};
+    FOR_EACH (point, record->points, record->point_count) {
+        const Roof *used = point->flops > 0 ? compute_roof(&own->measured, point) : NULL;
+        const Roof *drawn = used ? roofline_find(&own->chosen, used->type->name) : NULL;
+        if (!drawn)
+            continue;
+        seconds[drawn - roofs] += fmax(point->seconds, 0);
+        most = seconds[drawn - roofs] > seconds[most - roofs] ? drawn : most;
     }
+    return most;
+}
+
+static void choose_roofs(Scene *scene, size_t record_index) {
+    const Plot *plot = scene->plot;
+    RecordRoofs *own = &scene->roofs[record_index];
+    own->measured = roofline_of(plot->records[record_index]);
+    bool few = own->measured.count * plot->record_count <= FEW_ROOFS;
+    FOR_EACH (roof, own->measured.roofs, own->measured.count) {
+        bool wanted = plot->roofs ? globs_choose(plot->roofs, roof->type->name)
+                                  : few || is_default_roof(scene, record_index, roof->type->name);
+        if (wanted && axis_can_hold(roof->value))
+            own->chosen.roofs[own->chosen.count++] = *roof;
+    }
+    own->bandwidths = roofs_span(&own->chosen, ROOF_MEMORY);
+    own->peaks = roofs_span(&own->chosen, ROOF_COMPUTE);
+    own->memory = named_or_first(&own->chosen, level_name(plot->level), ROOF_MEMORY);
+    own->compute = main_compute(plot->records[record_index], own);
 }
 
 static bool is_earlier_profile(const Plot *plot, const Subject *before, const Subject *after) {
@@ -277,14 +304,14 @@ static void link_and_style(Scene *scene) {
     }
 }
 
-Scene scene_new(Arena *arena, const Plot *plot, const Page *page) {
-    Scene scene = {.plot = plot};
-    for (size_t i = 0; i < plot->record_count; i++)
-        choose_points(arena, &scene, i, page);
+Scene *scene_new(Arena *arena, const Plot *plot, Page page) {
+    Scene *scene = arena_allocate(arena, 1, sizeof *scene);
+    *scene = (Scene){.arena = arena, .plot = plot, .is_small = page.narrow || page.cells};
     for (size_t i = 0; i < plot->record_count; i++) {
-        scene.measured[i] = roofline_of(plot->records[i]);
-        choose_roofs(&scene, i, page);
+        choose_points(scene, i);
+        choose_roofs(scene, i);
     }
-    link_and_style(&scene);
+    SORT(scene->dots, scene->dot_count, as_in_records);
+    link_and_style(scene);
     return scene;
 }

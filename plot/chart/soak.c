@@ -1,5 +1,4 @@
 /* A soak: the rate against time, above whichever of clock, power and temperature the board reported. */
-#include "base/memory.h"
 #include "plot/chart/chart.h"
 #include <math.h>
 #include <string.h>
@@ -15,20 +14,18 @@ static const Reading readings[PANELS_MAX] = {{offsetof(SoakPoint, value), "Rate"
                                              {offsetof(SoakPoint, power_w), "Power", "W"},
                                              {offsetof(SoakPoint, temperature_c), "Temp.", "°C"}};
 
-static char *name_of_soak(const Soak *soak) {
+static const char *name_of_soak(Arena *arena, const Soak *soak) {
     if (!soak->id || isnan(soak->throttle_after_seconds))
-        return string_copy(soak->id);
-    return string_format("%s, throttled after %s", soak->id,
-                         quantity(soak->throttle_after_seconds, "s").text);
+        return soak->id;
+    return arena_format(arena, "%s, throttled after %s", soak->id,
+                        quantity(soak->throttle_after_seconds, "s").text);
 }
 
 static void gather(Traces *traces, const Plot *plot, const Reading *reading) {
     for (size_t record = 0; record < plot->record_count; record++) {
-        for (size_t i = 0; i < plot->records[record]->soak_count; i++) {
-            const Soak *soak = &plot->records[record]->soaks[i];
+        FOR_EACH (soak, plot->records[record]->soaks, plot->records[record]->soak_count) {
             double scale = reading == readings ? 100 / soak->burst : 1;
-            SCOPED char *name = name_of_soak(soak);
-            Trace *trace = traces_add(traces, plot, record, name);
+            Trace *trace = traces_add(traces, plot, record, name_of_soak(traces->arena, soak));
             for (size_t j = 0; trace && j < soak->sample_count; j++) {
                 double value;
                 memcpy(&value, (const char *)&soak->samples[j] + reading->offset, sizeof value);
@@ -42,13 +39,8 @@ static void gather(Traces *traces, const Plot *plot, const Reading *reading) {
 /* The legend gives the times: loads often throttle together, and labels on the lines would crowd. */
 static void mark_throttling(const Plot *plot, const Traces *traces, Figure *figure, const Panel *panel) {
     const Record *record = plot->records[0];
-    for (size_t i = 0; plot->record_count == 1 && i < record->soak_count && i < traces->count; i++) {
-        double seconds = record->soaks[i].throttle_after_seconds;
-        if (seconds > panel->x.low && seconds < panel->x.high)
-            figure_vertical_line(figure, panel, seconds,
-                                 (DrawStyle){.colour = traces->traces[i].style.colour, .dash = DASH_DOTTED},
-                                 1.1);
-    }
+    for (size_t i = 0; plot->record_count == 1 && i < record->soak_count && i < traces->count; i++)
+        figure_guide(figure, panel, record->soaks[i].throttle_after_seconds, traces->traces[i].style.colour);
 }
 
 /* The axis shows at least a tenth of the value, so that noise does not look like a trend. */
@@ -85,6 +77,5 @@ Figure *chart_soak(const Plot *plot, Page page) {
     }
     if (!figure->panel_count)
         layout_note(figure, "This soak holds no samples.");
-    layout_finish(figure);
     return figure;
 }

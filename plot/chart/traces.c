@@ -1,6 +1,5 @@
 #include "plot/chart/chart.h"
 
-#include "base/memory.h"
 #include <math.h>
 
 #define MARK_PITCH 9.0 /* pixels across, at least, from one mark to the next */
@@ -10,7 +9,7 @@ Trace *traces_add(Traces *traces, const Plot *plot, size_t record_index, const c
     if (traces->count == TRACES_MAX)
         return NULL;
     Trace *trace = &traces->traces[traces->count];
-    SCOPED char *record = plot->record_count > 1 ? name_of_record(plot, record_index) : NULL;
+    const char *record = plot->record_count > 1 ? name_of_record(traces->arena, plot, record_index) : NULL;
     trace->name = arena_format(traces->arena, "%s%s%s", record ? record : "", record && series ? ": " : "",
                                series ? series : "");
     trace->style = style_of_series(series ? traces->count : record_index);

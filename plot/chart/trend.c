@@ -1,6 +1,5 @@
 /* A trend: each run as a mark and the fitted level as a line, with a vertical line where a setting changed.
  * Rows differ in unit and direction, so each is drawn as a speed, in percent of its first level. */
-#include "base/memory.h"
 #include "judge/judgement.h"
 #include "plot/chart/chart.h"
 #include <math.h>
@@ -55,11 +54,13 @@ static double speed_at_threshold(const JudgedRow *row) {
                          reference * (lower_is_better(row->unit) ? 1 + row->threshold : 1 - row->threshold));
 }
 
+static Quantity date_of(const JudgedDevice *trend, size_t run) {
+    return run_date(trend->history.runs[run], run);
+}
+
 static bool is_within_one_day(const JudgedDevice *trend) {
     return trend->history.runs[0]->record->created &&
-           strings_equal(
-               run_date(trend->history.runs[0], 0).text,
-               run_date(trend->history.runs[trend->history.count - 1], trend->history.count - 1).text);
+           strings_equal(date_of(trend, 0).text, date_of(trend, trend->history.count - 1).text);
 }
 
 /* It starts with "09:59"; empty if it is unknown. */
@@ -78,11 +79,10 @@ static Axis axis_of_runs(const JudgedDevice *trend, const Page *page) {
     for (size_t run = every / 2; run + every / 3 < trend->history.count; run += every) {
         Tick *tick = &axis.ticks[axis.tick_count++];
         tick->value = (double)run;
-        const Quantity date = run_date(trend->history.runs[run], run);
+        const Quantity date = date_of(trend, run);
         if (is_within_one_day(trend))
             (void)snprintf(tick->text, sizeof tick->text, "%.5s", time_of(trend->history.runs[run]->record));
-        else if (run < every ||
-                 !strings_equal(date.text, run_date(trend->history.runs[run - every], run - every).text))
+        else if (run < every || !strings_equal(date.text, date_of(trend, run - every).text))
             (void)snprintf(tick->text, sizeof tick->text, "%.12s", date.text);
     }
     return axis;
@@ -139,21 +139,17 @@ static void mark_threshold(Figure *figure, const Panel *panel, const Choice *cho
     const Position left = panel_position(panel, panel->x.low, speed),
                    right = panel_position(panel, panel->x.high, speed);
     figure_line(figure, panel, left, right, (DrawStyle){.colour = COLOUR_MUTED, .dash = DASH_LONG}, 0.9);
-    SCOPED char *text = string_format("threshold: %g%% loss", 100 * choice->rows[0]->threshold);
-    Label *label = labels_add(figure, panel, text, right, COLOUR_MUTED);
-    label->on_line = true;
-    label->end = left;
+    const char *text = arena_format(&figure->arena, "threshold: %g%% loss", 100 * choice->rows[0]->threshold);
+    labels_add(figure, panel, text, right, COLOUR_MUTED)->tie = (Tie){TIE_ALONG, right, left};
 }
 
 static void mark_events(Figure *figure, const Panel *panel, const JudgedDevice *trend) {
     for (size_t i = 0; trend->event_count <= EVENTS_MOST && i < trend->event_count; i++) {
         const TrendEvent *event = &trend->events[i];
         const Difference *first = event->differences.items;
-        SCOPED char *text = string_format("%s %s%s", first->what, first->after,
-                                          event->differences.count > 1 ? " and more" : "");
-        Position top = figure_vertical_line(figure, panel, (double)event->run - 0.5,
-                                            (DrawStyle){.colour = COLOUR_MUTED, .dash = DASH_DOTTED}, 1.1)
-                           ->positions[0];
+        const char *text = arena_format(&figure->arena, "%s %s%s", first->what, first->after,
+                                        event->differences.count > 1 ? " and more" : "");
+        Position top = figure_guide(figure, panel, (double)event->run - 0.5, COLOUR_MUTED)->positions[0];
         top.y += 11;
         labels_add(figure, panel, text, top, COLOUR_MUTED)->side = 1;
     }
@@ -161,16 +157,14 @@ static void mark_events(Figure *figure, const Panel *panel, const JudgedDevice *
 
 static void add_panel(Figure *figure, const Plot *plot, const Choice *choice) {
     Legend legend = {.figure = figure};
-    for (size_t i = 0; !plot->trend_row && i < choice->count; i++) {
-        SCOPED char *name = name_of_kernel(choice->rows[i]->id);
-        legend_add(&legend, style_of_series(i), SAMPLE_BOTH, name);
-    }
+    for (size_t i = 0; !plot->trend_row && i < choice->count; i++)
+        legend_add(&legend, style_of_series(i), SAMPLE_BOTH,
+                   name_of_kernel(&figure->arena, choice->rows[i]->id));
     const double height = figure->page.frame_height * (figure->page.narrow ? 0.6 : 0.7);
     const Axis x = axis_of_runs(plot->trend, &figure->page), y = axis_of_speeds(choice, height);
-    SCOPED char *title =
-        is_within_one_day(plot->trend)
-            ? string_format("Runs on %s, by time (UTC)", run_date(plot->trend->history.runs[0], 0).text)
-            : string_copy("Runs, by date");
+    const char *title = "Runs, by date";
+    if (is_within_one_day(plot->trend))
+        title = arena_format(&figure->arena, "Runs on %s, by time (UTC)", date_of(plot->trend, 0).text);
     const Panel *panel = layout_panel(figure, &x, &y, height, plot->trend_row ? NULL : title, "Speed");
     for (size_t i = 0; i < choice->count; i++)
         draw_row(figure, panel, choice->rows[i], style_of_series(i));
@@ -183,28 +177,26 @@ Figure *chart_trend(const Plot *plot, Page page) {
     const JudgedDevice *trend = plot->trend;
     const Choice choice = choose_rows(plot);
     const DeviceFacts *device = &trend->run->record->device;
-    SCOPED char *title =
-        string_format("%s%s%s", device->name, device->id ? ", " : "", device->id ? device->id : "");
-    Figure *figure = figure_new(page, title);
+    ScopedArena arena = {0};
+    Figure *figure = figure_new(page, device->id ? arena_format(&arena, "%s, %s", device->name, device->id)
+                                                 : device->name);
     const char *mode = device->power_mode;
     size_t steady = 0;
     FOR_EACH (row, trend->rows, trend->row_count)
         steady += row->trend.count > 1 && row->trend.fit.shape == TREND_STEADY;
-    SCOPED char *subtitle =
-        string_format("Trend over %zu runs%s%s · %zu of %zu rows are steady", trend->history.count,
-                      mode ? " in " : "", mode ? mode : "", steady, trend->row_count);
-    layout_heading(figure, subtitle);
+    layout_heading(figure, arena_format(&arena, "Trend over %zu runs%s%s · %zu of %zu rows are steady",
+                                        trend->history.count, mode ? " in " : "", mode ? mode : "", steady,
+                                        trend->row_count));
     if (choice.count)
         add_panel(figure, plot, &choice);
     else
         layout_note(figure, "No row has a value in two runs.");
     const bool has_change = choice.count && choice.rows[0]->trend.fit.shape != TREND_STEADY;
-    SCOPED char *note = string_format(
-        "%s; %zu more %s.%s", has_change ? "The worst row of each change is shown" : "Every row is steady",
-        choice.left_out, has_change ? "changed" : "are not shown",
-        plot->paper ? "" : " Choose others with --only.");
+    const char *note = arena_format(
+        &arena, "%s; %zu more %s.%s",
+        has_change ? "The worst row of each change is shown" : "Every row is steady", choice.left_out,
+        has_change ? "changed" : "are not shown", plot->paper ? "" : " Choose others with --only.");
     if (choice.left_out)
         layout_note(figure, note);
-    layout_finish(figure);
     return figure;
 }

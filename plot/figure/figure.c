@@ -52,6 +52,13 @@ void item_add_position(Figure *figure, Item *item, Position position) {
     *ARENA_APPEND(&figure->arena, item->positions, item->position_count) = position;
 }
 
+Item *figure_area(Figure *figure, const Panel *panel, const Position *corners, size_t count, Colour colour) {
+    Item *item = figure_add(figure, ITEM_AREA, panel, (DrawStyle){.colour = colour});
+    FOR_EACH (corner, corners, count)
+        item_add_position(figure, item, *corner);
+    return item;
+}
+
 Item *figure_line(Figure *figure, const Panel *panel, Position from, Position to, DrawStyle style,
                   double thickness) {
     Item *item = figure_add(figure, ITEM_LINE, panel, style);
@@ -65,6 +72,11 @@ Item *figure_vertical_line(Figure *figure, const Panel *panel, double x, DrawSty
     double across = panel_position(panel, x, panel->y.low).x;
     return figure_line(figure, panel, (Position){across, panel->frame.top},
                        (Position){across, panel->frame.bottom}, style, thickness);
+}
+
+Item *figure_guide(Figure *figure, const Panel *panel, double x, Colour colour) {
+    const DrawStyle style = {.colour = colour, .dash = DASH_DOTTED};
+    return x > panel->x.low && x < panel->x.high ? figure_vertical_line(figure, panel, x, style, 1.1) : NULL;
 }
 
 Item *figure_mark(Figure *figure, const Panel *panel, Position position, DrawStyle style, double radius) {
@@ -118,24 +130,18 @@ bool item_is_thin_line(const Item *item) {
 
 void figure_break_lines(Figure *figure, Rectangle text, const Panel *panel) {
     for (size_t i = 0, count = figure->item_count; i < count; i++) {
-        Item *line = &figure->items[i];
-        if (line->panel != panel || !item_breaks_for_text(line))
+        const Item line = figure->items[i]; /* a copy, since adding to the items moves them */
+        if (line.panel != panel || !item_breaks_for_text(&line))
             continue;
-        Position enter = line->positions[0];
-        Position leave = line->positions[1];
-        if (!line_clip_to_rectangle(&enter, &leave, &text))
+        Position enter = line.positions[0], leave = line.positions[1];
+        if (!line_clip_to_rectangle(&enter, &leave, &text) ||
+            (line.kind == ITEM_ARROW && position_distance(leave, line.positions[1]) < ARROW_HEAD))
             continue;
-        Position start = line->positions[0];
-        if (line->kind == ITEM_ARROW && position_distance(leave, line->positions[1]) < ARROW_HEAD)
-            continue;
-        Subject subject = line->subject;
-        line->positions[0] = leave;
-        DrawStyle style = line->style;
-        double thickness = line->size;
-        figure_line(figure, panel, start, enter, style, thickness)->subject = subject;
-        Item *gap = figure_line(figure, panel, enter, leave, style, thickness);
-        gap->subject = subject;
+        figure_line(figure, panel, line.positions[0], enter, line.style, line.size)->subject = line.subject;
+        Item *gap = figure_line(figure, panel, enter, leave, line.style, line.size);
+        gap->subject = line.subject;
         gap->fills_gap = true;
+        line.positions[0] = leave;
     }
 }
 

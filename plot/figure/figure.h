@@ -89,8 +89,8 @@ double font_size(Font font); /* the font's, in pixels */
 double font_height(Font font, bool cells);
 double font_width(const char *text, Font font, bool cells);
 
-/* One line of any text, cut with an ellipsis if it is wider than `width`. The caller frees it. */
-char *font_fit(const char *text, Font font, bool cells, double width);
+/* One line of any text, cut with an ellipsis if it is wider than `width`. */
+char *font_fit(Arena *arena, const char *text, Font font, bool cells, double width);
 
 /* palette.c: colours and mark shapes. Colour never tells series apart alone: each has its own shape or dash
  * too. */
@@ -164,14 +164,18 @@ typedef struct {
     size_t record_index, point_index;
 } Subject;
 
+typedef enum {
+    TIE_NONE,
+    TIE_BESIDE,  /* it stands beside `anchor` */
+    TIE_AT_FOOT, /* of the vertical line through `anchor` */
+    TIE_ALONG,   /* the line from `anchor`, on the frame, to `end` */
+    TIE_PAST_END /* in line with a level roof, left of `end` */
+} TieKind;
+
 /* What a label or its leader names, so that a script can keep the two together when its ranges change. */
 typedef struct {
-    bool tied;
-    Position anchor;
-    bool on_line; /* it lies along the roof from `anchor`, on the frame, to `end` */
-    Position end;
-    bool on_axis;  /* it stands at the foot of a vertical line */
-    bool past_end; /* it stands in line with that roof, left of `end` */
+    TieKind kind;
+    Position anchor, end;
 } Tie;
 
 typedef struct {
@@ -181,7 +185,7 @@ typedef struct {
     size_t position_count;
     DrawStyle style;
     double size; /* a line's or a level bar's thickness, a mark's radius */
-    char *text;
+    const char *text;
     Font font;
     Align align;
     int degrees; /* anticlockwise; gnuplot before 6.0 turns text by whole degrees only */
@@ -194,15 +198,12 @@ typedef struct {
 } Item;
 
 typedef struct {
-    char *text;
+    const char *text;
     Font font;
     Colour colour;
     Subject subject;
     const Panel *panel;
-    Position anchor;
-    bool on_line; /* it lies along the line from `anchor` to `end`, as near the anchor as it can */
-    Position end;
-    bool on_axis;  /* it names a vertical line, at its foot */
+    Tie tie;       /* the one that it asks for; along a line, it stands as near the anchor as it can */
     int side;      /* it would rather stand left (-1) or right (1) of the anchor */
     bool optional; /* shown only where there is room right beside the anchor */
 
@@ -212,7 +213,7 @@ typedef struct {
 } Label;
 
 typedef struct {
-    Arena arena; /* of its items and labels */
+    Arena arena; /* of its items and labels, and of whatever is made on the way to them */
     Page page;
     double height; /* so far */
     const char *title;
@@ -229,6 +230,7 @@ void figure_free(Figure *figure);
 
 /* Each returns the item, valid until the next is added. */
 Item *figure_add(Figure *figure, ItemKind kind, const Panel *panel, DrawStyle style);
+Item *figure_area(Figure *figure, const Panel *panel, const Position *corners, size_t count, Colour colour);
 Item *figure_line(Figure *figure, const Panel *panel, Position from, Position to, DrawStyle style,
                   double thickness);
 Item *figure_vertical_line(Figure *figure, const Panel *panel, double x, DrawStyle style, double thickness);
@@ -236,6 +238,9 @@ Item *figure_mark(Figure *figure, const Panel *panel, Position position, DrawSty
 Item *figure_text(Figure *figure, const Panel *panel, Position position, const char *text, Font font,
                   Colour colour);
 void item_add_position(Figure *figure, Item *item, Position position);
+
+/* A dotted vertical line. It gives NULL, and draws nothing, if `x` is off the axis. */
+Item *figure_guide(Figure *figure, const Panel *panel, double x, Colour colour);
 
 /* The room that a text or a mark takes: at most, and as it is likely to look, in Arial. */
 Rectangle item_bounds(const Item *item, const Page *page);
@@ -280,9 +285,9 @@ const Panel *layout_panel(Figure *figure, const Axis *x, const Axis *y, double f
                           const char *x_title, const char *y_title);
 
 typedef struct {
-    DrawStyle style;
-    char *name;
-    char remark[16]; /* between its number and its name */
+    Colour colour;
+    const char *name;
+    const char *remark; /* between its number and its name, or NULL */
     Subject subject;
 } KeyEntry;
 
@@ -299,10 +304,11 @@ void layout_finish(Figure *figure);
 typedef struct {
     Position position;
     Position foot; /* what it names: the anchor, or the nearest position of its line */
+    Tie tie;
     Align align;
     int degrees;
     Rectangle bounds, likely_bounds; /* as item_bounds and item_likely_bounds give them */
-    bool along_line, past_end, has_leader;
+    bool has_leader;
     Position leader_from, leader_to;
     Rectangle leader;
     double cost; /* in about the worth of a pixel of leader */
@@ -322,6 +328,9 @@ double labels_max_width(const Page *page);
 
 /* Cuts the text to that width. The result is valid until the next is added. */
 Label *labels_add(Figure *figure, const Panel *panel, const char *text, Position anchor, Colour colour);
+
+/* The same, by the top of a vertical line. */
+Label *labels_add_at_top(Figure *figure, const Item *line, const char *text);
 
 /* Draws all the figure's labels, clear of what it already holds. Call it once. */
 void labels_place(Figure *figure);

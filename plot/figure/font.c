@@ -45,11 +45,11 @@ double font_width(const char *text, Font font, bool cells) {
     return width * font_size(font) * (font == FONT_TITLE ? BOLD_WIDENING : 1);
 }
 
-char *font_fit(const char *text, Font font, bool cells, double width) {
+char *font_fit(Arena *arena, const char *text, Font font, bool cells, double width) {
     char *fitted = utf8_shorten(text, (size_t)(width / 3) + 2);
     for (size_t columns = utf8_width(fitted); columns > 1 && font_width(fitted, font, cells) > width;) {
         free(fitted);
         fitted = utf8_shorten(text, --columns);
     }
-    return fitted;
+    return arena_keep(arena, fitted);
 }

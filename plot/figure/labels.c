@@ -30,14 +30,18 @@ double labels_max_width(const Page *page) {
 }
 
 Label *labels_add(Figure *figure, const Panel *panel, const char *text, Position anchor, Colour colour) {
+    const Page *page = &figure->page;
+    const Font font = page->narrow ? FONT_SMALL : FONT_LABEL;
     Label *label = ARENA_APPEND(&figure->arena, figure->labels, figure->label_count);
-    *label = (Label){.font = figure->page.narrow ? FONT_SMALL : FONT_LABEL,
-                     .colour = colour,
-                     .panel = panel,
-                     .anchor = anchor};
-    label->text = arena_keep(
-        &figure->arena, font_fit(text, label->font, figure->page.cells, labels_max_width(&figure->page)));
+    *label = (Label){.font = font, .colour = colour, .panel = panel, .tie = {TIE_BESIDE, anchor}};
+    label->text = font_fit(&figure->arena, text, font, page->cells, labels_max_width(page));
     return label;
+}
+
+Label *labels_add_at_top(Figure *figure, const Item *line, const char *text) {
+    Position top = line->positions[0];
+    top.y += figure->page.cells ? CELL_HEIGHT / 2 : 12;
+    return labels_add(figure, line->panel, text, top, line->style.colour);
 }
 
 static double cost_of_pair(const Place *one, const Place *other, double overlap_cost) {
@@ -132,22 +136,19 @@ static void keep_best_search(Search *search) {
 
 static void draw_label(Label *label, const Place *place, Figure *figure) {
     label->placed = true;
-    bool on_line = place->along_line || place->past_end;
-    Tie tie = {true,           on_line ? label->anchor : place->foot, on_line, label->end, label->on_axis,
-               place->past_end};
     if (place->has_leader) {
         DrawStyle style = {.colour = label->colour};
         Item *leader =
             figure_line(figure, label->panel, place->leader_from, place->leader_to, style, LEADER_THICKNESS);
         leader->subject = label->subject;
-        leader->tie = tie;
+        leader->tie = place->tie;
         label->leader_length = position_distance(place->leader_from, place->leader_to);
     }
     Item *text = figure_text(figure, label->panel, place->position, label->text, label->font, label->colour);
     text->align = place->align;
     text->degrees = place->degrees;
     text->subject = label->subject;
-    text->tie = tie;
+    text->tie = place->tie;
     Rectangle gap = place->likely_bounds;
     gap.half_length += 1.5;
     figure_break_lines(figure, gap, label->panel);

@@ -1,8 +1,7 @@
 #include "plot/figure/figure.h"
 
-#include "base/memory.h"
+#include "base/text.h"
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #define ROW_HEIGHT CELL_HEIGHT
@@ -30,7 +29,7 @@ static double text_right(const Figure *figure) {
 
 static Item *add_fitted(Figure *figure, Position position, const char *text, Font font, Colour colour,
                         double width) {
-    SCOPED char *fitted = font_fit(text, font, figure->page.cells, width);
+    const char *fitted = font_fit(&figure->arena, text, font, figure->page.cells, width);
     return figure_text(figure, NULL, position, fitted, font, colour);
 }
 
@@ -88,13 +87,13 @@ double layout_ticks_up(double frame_height) {
     return fmax(frame_height / 36, 3);
 }
 
-static char *title_with_unit(const char *title, const Axis *axis) {
-    return *axis->unit ? string_format("%s (%s)", title, axis->unit) : string_copy(title);
+static const char *title_with_unit(Figure *figure, const char *title, const Axis *axis) {
+    return *axis->unit ? arena_format(&figure->arena, "%s (%s)", title, axis->unit) : title;
 }
 
 /* A terminal cannot turn text, so there it stands above the frame. */
 static void add_y_title(Figure *figure, const char *title, const Axis *axis, double frame_height) {
-    SCOPED char *text = title_with_unit(title, axis);
+    const char *text = title_with_unit(figure, title, axis);
     if (figure->page.cells) {
         add_text_row(figure, text, FONT_AXIS, COLOUR_MUTED);
     } else {
@@ -106,7 +105,7 @@ static void add_y_title(Figure *figure, const char *title, const Axis *axis, dou
 }
 
 static void add_x_title(Figure *figure, const char *title, const Panel *panel) {
-    SCOPED char *text = title_with_unit(title, &panel->x);
+    const char *text = title_with_unit(figure, title, &panel->x);
     add_gap(figure, 4);
     Box frame = panel->frame;
     Position position = {(frame.left + frame.right) / 2, add_row(figure)};
@@ -137,22 +136,19 @@ const Panel *layout_panel(Figure *figure, const Axis *x, const Axis *y, double f
 }
 
 static double key_indent(const KeyEntry *entry, const Page *page) {
-    return (*entry->remark ? 10 : 4) * CELL_WIDTH * (page->cells ? 1 : 0.9);
+    return (entry->remark ? 10 : 4) * CELL_WIDTH * (page->cells ? 1 : 0.9);
 }
 
 static void add_key_entry(Figure *figure, const KeyEntry *entry, size_t number, Position start,
                           double width) {
-    char text[24];
-    (void)snprintf(text, sizeof text, "%zu", number);
-    size_t first = figure->item_count;
-    double indent = key_indent(entry, &figure->page);
-    double number_end = start.x + (figure->page.cells ? 3 * CELL_WIDTH : 20);
-    figure_text(figure, NULL, (Position){number_end, start.y}, text, FONT_SMALL, entry->style.colour)->align =
-        ALIGN_RIGHT;
-    if (*entry->remark)
-        figure_text(figure, NULL, (Position){start.x + indent - CELL_WIDTH, start.y}, entry->remark,
-                    FONT_SMALL, COLOUR_MUTED)
-            ->align = ALIGN_RIGHT;
+    const size_t first = figure->item_count;
+    const double indent = key_indent(entry, &figure->page);
+    const Position number_end = {start.x + (figure->page.cells ? 3 * CELL_WIDTH : 20), start.y};
+    const Position remark_end = {start.x + indent - CELL_WIDTH, start.y};
+    const char *digits = arena_format(&figure->arena, "%zu", number);
+    figure_text(figure, NULL, number_end, digits, FONT_SMALL, entry->colour)->align = ALIGN_RIGHT;
+    if (entry->remark)
+        figure_text(figure, NULL, remark_end, entry->remark, FONT_SMALL, COLOUR_MUTED)->align = ALIGN_RIGHT;
     add_fitted(figure, (Position){start.x + indent, start.y}, entry->name, FONT_SMALL, COLOUR_TEXT,
                width - indent);
     for (size_t i = first; i < figure->item_count; i++)
@@ -203,9 +199,8 @@ static size_t words_that_fit(const Figure *figure, char *text) {
 }
 
 void layout_note(Figure *figure, const char *text) {
-    SCOPED char *words = utf8_shorten(text, 1000);
     add_gap(figure, 4);
-    for (char *row = words; *row;) {
+    for (char *row = arena_keep(&figure->arena, utf8_shorten(text, 1000)); *row;) {
         char *end = row + words_that_fit(figure, row);
         bool last = !*end;
         *end = '\0';

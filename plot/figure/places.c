@@ -44,11 +44,12 @@ static double cost_of_lines(const Place *place, const Item *item) {
 
 /* A label on the far side of a roof from what it names could be taken for that roof's. */
 static double cost_of_crossing(const Place *place, const Label *label, const Item *item) {
-    if (!item->subject.roof || item->style.dash == DASH_DOTTED || place->past_end ||
-        (!label->on_line && item_is_thin_line(item)))
+    const bool of_line = label->tie.kind == TIE_ALONG;
+    if (!item->subject.roof || item->style.dash == DASH_DOTTED || place->tie.kind == TIE_PAST_END ||
+        (!of_line && item_is_thin_line(item)))
         return 0;
     Rectangle line = rectangle_of_line(item->positions[0], item->positions[1], 1);
-    Position target = label->on_line ? place->position : place->likely_bounds.centre;
+    Position target = of_line ? place->position : place->likely_bounds.centre;
     Rectangle reach = rectangle_of_line(position_towards(place->foot, target, 1.5), target, 1);
     return rectangles_overlap(&line, &reach) ? COST_ACROSS_ROOF : 0;
 }
@@ -64,22 +65,23 @@ static double cost_of_mark(const Place *place, const Label *label, const Item *i
     room.half_height = place->likely_bounds.half_height;
     if (rectangles_overlap(&room, &mark))
         return INFINITY;
-    double apart = position_distance(mark.centre, label->anchor);
+    double apart = position_distance(mark.centre, label->tie.anchor);
     if (apart < SAME_PLACE)
         return 0;
     /* Of two marks that touch, a label belongs to the one that it starts nearer to. */
     if (apart < 2 * MARK_RADIUS && item->subject.point && label->subject.point) {
         Position start = place->has_leader ? place->leader_from : place->position;
-        double lead = position_distance(start, mark.centre) - position_distance(start, label->anchor);
+        double lead = position_distance(start, mark.centre) - position_distance(start, label->tie.anchor);
         if (lead > apart / 3 || names_mark(label, item))
             return 0;
         bool told_by_colour = label->colour != COLOUR_TEXT && label->colour != item->style.colour;
         return (lead < -apart / 3 ? COST_NEARER_OTHER : COST_BESIDE_OTHER) / (told_by_colour ? 3 : 1);
     }
     double cost = place->has_leader && rectangles_overlap(&place->leader, &mark) ? COST_LEADER_ON_MARK : 0;
-    Rectangle near = rectangle_grown(mark, label->on_line ? 1 : 5);
+    const bool of_line = label->tie.kind == TIE_ALONG;
+    Rectangle near = rectangle_grown(mark, of_line ? 1 : 5);
     if (item->subject.point && rectangles_overlap(&place->likely_bounds, &near))
-        cost += place->has_leader || label->on_line ? COST_BESIDE_OTHER / 3 : COST_BESIDE_OTHER;
+        cost += place->has_leader || of_line ? COST_BESIDE_OTHER / 3 : COST_BESIDE_OTHER;
     return cost;
 }
 
@@ -114,9 +116,12 @@ static void offer(Places *places, Place place, const Label *label, const Figure 
 /* The text is aligned at its end nearest the anchor, so that a narrower font leaves no gap there. */
 static Place place_around(const Label *label, const Page *page, Position direction, double clearance,
                           double distance) {
-    Position near = {label->anchor.x + direction.x * (clearance + distance),
-                     label->anchor.y + direction.y * (clearance + distance)};
-    Place place = {.position = near, .foot = label->anchor};
+    const Position anchor = label->tie.anchor;
+    Position near = {anchor.x + direction.x * (clearance + distance),
+                     anchor.y + direction.y * (clearance + distance)};
+    Place place = {.position = near, .foot = anchor, .tie = label->tie};
+    if (label->tie.kind == TIE_ALONG) /* it has had to leave its line */
+        place.tie.kind = TIE_BESIDE;
     place.align = direction.x > 0.1 ? ALIGN_LEFT : direction.x < -0.1 ? ALIGN_RIGHT : ALIGN_CENTRE;
     double lift = fabs(direction.y) > 0.6 ? copysign(1, direction.y) : direction.y;
     place.position.y +=
@@ -124,9 +129,8 @@ static Place place_around(const Label *label, const Page *page, Position directi
     place.cost = (1 - direction.x) * 1.5 + fabs(direction.y) * 4 + fabs(direction.x * direction.y) * 5;
     if (distance > 0) {
         place.has_leader = true;
-        place.leader_from =
-            position_towards(label->anchor, near, label->subject.point ? MARK_RADIUS + 1.5 : 0);
-        place.leader_to = position_towards(near, label->anchor, 1.5);
+        place.leader_from = position_towards(anchor, near, label->subject.point ? MARK_RADIUS + 1.5 : 0);
+        place.leader_to = position_towards(near, anchor, 1.5);
         place.leader = rectangle_of_line(place.leader_from, place.leader_to, 1);
         place.cost += COST_LEADER + distance * 0.7;
     }
@@ -148,7 +152,7 @@ static double clearance_at(Position anchor, const Figure *figure) {
 
 static void offer_around(Places *places, const Label *label, const Figure *figure, double surcharge) {
     static const double distances[] = {0, 11, 20, 32, 46, 62, 80, 100, 124, 150, 180, 215};
-    double clearance = clearance_at(label->anchor, figure);
+    double clearance = clearance_at(label->tie.anchor, figure);
     for (size_t ring = 0; ring < (label->optional ? 1 : COUNT_OF(distances)); ring++) {
         int directions = ring < 3 ? 16 : 32;
         for (int i = 0; i < directions; i++) {
@@ -163,9 +167,9 @@ static void offer_around(Places *places, const Label *label, const Figure *figur
 
 /* Parallel to the line, on the side `side` (-1 is above), and `lift` further off than it need be. */
 static Place place_along(const Label *label, Position on_line, double side, double lift) {
-    bool rightwards = label->end.x >= label->anchor.x;
-    Rectangle line = rightwards ? rectangle_of_line(label->anchor, label->end, 0)
-                                : rectangle_of_line(label->end, label->anchor, 0);
+    const Position anchor = label->tie.anchor, end = label->tie.end;
+    bool rightwards = end.x >= anchor.x;
+    Rectangle line = rightwards ? rectangle_of_line(anchor, end, 0) : rectangle_of_line(end, anchor, 0);
     double offset = side * (font_height(label->font, false) / 2 + 2.2 + lift);
     return (Place){.position = {on_line.x - line.direction.y * offset, on_line.y + line.direction.x * offset},
                    .align = rightwards ? ALIGN_LEFT : ALIGN_RIGHT,
@@ -175,9 +179,9 @@ static Place place_along(const Label *label, Position on_line, double side, doub
 
 /* Upright, for a terminal: on a level line itself, or beside a sloping one. */
 static Place place_upright(const Label *label, Position on_line, double side) {
-    if (fabs(label->end.y - label->anchor.y) < 1)
+    if (fabs(label->tie.end.y - label->tie.anchor.y) < 1)
         return (Place){.position = {on_line.x, on_line.y + (side > 0 ? -CELL_HEIGHT : 0)},
-                       .align = label->end.x >= label->anchor.x ? ALIGN_LEFT : ALIGN_RIGHT,
+                       .align = label->tie.end.x >= label->tie.anchor.x ? ALIGN_LEFT : ALIGN_RIGHT,
                        .cost = side > 0 ? COST_ON_LINE : 0};
     return (Place){.position = {on_line.x + side * 3 * CELL_WIDTH, on_line.y},
                    .align = side > 0 ? ALIGN_LEFT : ALIGN_RIGHT};
@@ -185,17 +189,17 @@ static Place place_upright(const Label *label, Position on_line, double side) {
 
 static void offer_along(Places *places, const Label *label, const Figure *figure) {
     const double step = 8;
-    double length = position_distance(label->anchor, label->end);
+    double length = position_distance(label->tie.anchor, label->tie.end);
     double width = font_width(label->text, label->font, figure->page.cells);
     for (int i = 1; i * step < fmax(length, 2 * step); i++) {
-        Position on_line = position_towards(label->anchor, label->end, i * step);
+        Position on_line = position_towards(label->tie.anchor, label->tie.end, i * step);
         for (int variant = 0; variant < (figure->page.cells ? 2 : 6); variant++) {
             int side = variant % 2 ? 1 : -1;
             int lift = variant / 2 * 3; /* to clear the marks that sit on the line */
             Place place = figure->page.cells ? place_upright(label, on_line, side)
                                              : place_along(label, on_line, side, lift);
             place.foot = on_line;
-            place.along_line = true;
+            place.tie = label->tie;
             double overhang = fmax(i * step + width - length, 0);
             place.cost += i * step * 0.07 + 3 * overhang + (side > 0 ? COST_UNDER_LINE : 0);
             offer(places, place, label, figure);
@@ -206,16 +210,15 @@ static void offer_along(Places *places, const Label *label, const Figure *figure
 /* In line with a level roof, left of its ridge, where no kernel can be. Another result's ridge may be in the
  * way. */
 static void offer_past_end(Places *places, const Label *label, const Figure *figure) {
-    if (fabs(label->end.y - label->anchor.y) >= 1 || figure->page.cells)
+    const Position anchor = label->tie.anchor, end = label->tie.end;
+    if (fabs(end.y - anchor.y) >= 1 || figure->page.cells)
         return;
-    for (int gap = 7; gap < 40; gap += 4)
-        offer(places,
-              (Place){.position = {label->end.x - gap, label->end.y},
-                      .foot = label->end,
-                      .align = ALIGN_RIGHT,
-                      .past_end = true,
-                      .cost = COST_PAST_END + gap * 0.3},
-              label, figure);
+    Place place = {.foot = end, .tie = {TIE_PAST_END, anchor, end}, .align = ALIGN_RIGHT};
+    for (int gap = 7; gap < 40; gap += 4) {
+        place.position = (Position){end.x - gap, end.y};
+        place.cost = COST_PAST_END + gap * 0.3;
+        offer(places, place, label, figure);
+    }
 }
 
 /* A total order, since qsort is not stable and the figure must not depend on the C library. */
@@ -229,13 +232,12 @@ static int cheapest_first(const void *first, const void *second) {
 
 Places places_for(Arena *arena, const Label *label, const Figure *figure) {
     Places places = {0};
-    if (label->on_line) {
+    if (label->tie.kind == TIE_ALONG) {
         offer_along(&places, label, figure);
         offer_past_end(&places, label, figure);
         /* As a last resort, it points at the middle of its line. */
         Label beside = *label;
-        beside.anchor =
-            position_towards(label->anchor, label->end, position_distance(label->anchor, label->end) / 2);
+        beside.tie.anchor = rectangle_of_line(label->tie.anchor, label->tie.end, 0).centre;
         offer_around(&places, &beside, figure, COST_OFF_ITS_LINE);
     } else {
         offer_around(&places, label, figure, 0);

@@ -70,11 +70,11 @@ static double bandwidth_at(const Panel *panel, Position at) {
 }
 
 static bool is_beside_slope(const Item *item) {
-    return item->kind == ITEM_TEXT && item->degrees && item->tie.on_line;
+    return item->kind == ITEM_TEXT && item->degrees && item->tie.kind == TIE_ALONG;
 }
 
 static Position tie_of(const Item *item) {
-    return item->tie.tied ? item->tie.anchor : item->positions[0];
+    return item->tie.kind != TIE_NONE ? item->tie.anchor : item->positions[0];
 }
 
 /* What is outside the ranges is left out. */
@@ -86,11 +86,12 @@ static void add_condition(const Script *script, const Item *item) {
     if (is_beside_slope(item))
         text_printf(script->out, "if (enter(%#.5g, 0) < leave(%#.5g, %s)) ", bandwidth_at(panel, tie),
                     bandwidth_at(panel, tie), x_of(panel, item->tie.end).text);
-    else if (item->tie.on_line)
+    else if (item->tie.kind == TIE_ALONG || item->tie.kind == TIE_PAST_END)
         text_printf(script->out, "if (shown(clip_x(0), %#.5g)) ", panel_values(panel, tie).y);
     else
         text_printf(script->out, "if (shown(%#.5g, %s)) ", panel_values(panel, tie).x,
-                    item->tie.on_axis ? "clip_y(0)" : number(panel_values(panel, tie).y, 1, 1).text);
+                    item->tie.kind == TIE_AT_FOOT ? "clip_y(0)"
+                                                  : number(panel_values(panel, tie).y, 1, 1).text);
 }
 
 static void add_place(const Script *script, const char *lead, const Item *item, size_t index) {
@@ -109,17 +110,17 @@ static void add_place(const Script *script, const char *lead, const Item *item, 
                above = offset.y * cos(angle) - offset.x * sin(angle);
         text_printf(out, "%s screen roof_x(%#.5g, %.1f, %.1f), screen roof_y(%#.5g, %.1f, %.1f)", lead,
                     bandwidth, on, above, bandwidth, on, above);
-    } else if (item->tie.past_end) {
+    } else if (item->tie.kind == TIE_PAST_END) {
         Position values = panel_values(panel, at);
         double width = font_width(item->text, item->font, false);
         text_printf(out, "%s screen level_x(%#.5g, %.0f), screen level_y(%#.5g, %.0f, %#.5g)", lead, values.x,
                     width, values.x, width, values.y);
-    } else if (item->tie.tied) {
+    } else if (item->tie.kind != TIE_NONE) {
         Position values = panel_values(panel, tie);
         text_printf(out, "%s screen X(%s, %.1f), screen Y(%s, %.1f)", lead,
-                    item->tie.on_line ? "clip_x(far)" : number(values.x, 1, 1).text, offset.x,
-                    item->tie.on_axis ? "clip_y(-far)" : number(values.y, 1, 1).text,
-                    item->tie.on_axis ? panel->frame.bottom - at.y : offset.y);
+                    item->tie.kind == TIE_ALONG ? "clip_x(far)" : number(values.x, 1, 1).text, offset.x,
+                    item->tie.kind == TIE_AT_FOOT ? "clip_y(-far)" : number(values.y, 1, 1).text,
+                    item->tie.kind == TIE_AT_FOOT ? panel->frame.bottom - at.y : offset.y);
     } else {
         text_printf(out, "%s %.5g, %.5g", lead, panel_values(panel, at).x, panel_values(panel, at).y);
     }
@@ -191,12 +192,12 @@ static void add_clipped_line(const Script *script, const Item *item) {
 static void add_line(const Script *script, const Item *item) {
     const Panel *panel = item->panel;
     Position from = item->positions[0], to = item->positions[1];
-    if (panel && item->kind == ITEM_LINE && !item->tie.tied &&
+    if (panel && item->kind == ITEM_LINE && item->tie.kind == TIE_NONE &&
         (!item->subject.point || fabs(from.y - to.y) <= ON_EDGE) &&
         (item->subject.roof || fabs(from.x - to.x) <= ON_EDGE || fabs(from.y - to.y) <= ON_EDGE)) {
         add_clipped_line(script, item);
     } else {
-        if (panel && !item->tie.tied)
+        if (panel && item->tie.kind == TIE_NONE)
             text_printf(script->out, "if (%sshown(%#.5g, %#.5g) && shown(%#.5g, %#.5g)) ",
                         item->fills_gap ? "changed && " : "", panel_values(panel, from).x,
                         panel_values(panel, from).y, panel_values(panel, to).x, panel_values(panel, to).y);

@@ -64,7 +64,7 @@ static bool shows_number(const Figure *figure, unsigned long number) {
     for (const Item *item = figure->items; item < figure->items + figure->item_count; item++) {
         if (item->kind != ITEM_TEXT || !item->panel || !item->subject.point)
             continue;
-        for (char *at = item->text; isdigit((unsigned char)*at); at += strspn(at, ", ")) {
+        for (char *at = (char *)item->text; isdigit((unsigned char)*at); at += strspn(at, ", ")) {
             unsigned long low = strtoul(at, &at, 10);
             bool is_range = strncmp(at, "–", strlen("–")) == 0;
             unsigned long high = is_range ? strtoul(at + strlen("–"), &at, 10) : low;
@@ -245,42 +245,43 @@ START_TEST(the_terminal_figure_fits_its_columns) {
 }
 END_TEST
 
-static void assert_name(char *name, const char *expected) {
-    ck_assert_str_eq(name, expected);
-    free(name);
-}
-
 START_TEST(signatures_lose_their_noise) {
-    assert_name(name_of_kernel("void at::native::reduce<512, at::native::Op<float>>(int, float*)"),
-                "reduce<512, Op<float>>");
-    assert_name(name_of_kernel("void (anonymous namespace)::softmax<(int)3>(float*)"), "softmax<(int)3>");
-    assert_name(name_of_kernel("saxpy(float const*, float*)"), "saxpy");
-    assert_name(name_of_kernel("solver (tuned)"), "solver (tuned)");
-    assert_name(name_of_kernel("::"), "::");
+    ScopedArena arena = {0};
+    ck_assert_str_eq(
+        name_of_kernel(&arena, "void at::native::reduce<512, at::native::Op<float>>(int, float*)"),
+        "reduce<512, Op<float>>");
+    ck_assert_str_eq(name_of_kernel(&arena, "void (anonymous namespace)::softmax<(int)3>(float*)"),
+                     "softmax<(int)3>");
+    ck_assert_str_eq(name_of_kernel(&arena, "saxpy(float const*, float*)"), "saxpy");
+    ck_assert_str_eq(name_of_kernel(&arena, "solver (tuned)"), "solver (tuned)");
+    ck_assert_str_eq(name_of_kernel(&arena, "::"), "::");
 }
 END_TEST
 
 START_TEST(long_names_keep_what_sets_them_apart) {
-    char *names[] = {string_copy("sm90_xmma_gemm_bf16bf16_bf16f32_f32_tn_n_tilesize128x64_split"),
-                     string_copy("sm90_xmma_gemm_bf16bf16_bf16f32_f32_tn_n_tilesize256x64_split"),
-                     string_copy("sm90_copy")};
-    names_set_apart(names, COUNT_OF(names));
-    assert_name(names[0], "sm90_xmma_gemm_…tilesize128x64_split");
-    assert_name(names[1], "sm90_xmma_gemm_…tilesize256x64_split");
-    assert_name(names[2], "sm90_copy");
+    ScopedArena arena = {0};
+    const char *names[] = {"sm90_xmma_gemm_bf16bf16_bf16f32_f32_tn_n_tilesize128x64_split",
+                           "sm90_xmma_gemm_bf16bf16_bf16f32_f32_tn_n_tilesize256x64_split", "sm90_copy"};
+    names_set_apart(&arena, names, COUNT_OF(names));
+    ck_assert_str_eq(names[0], "sm90_xmma_gemm_…tilesize128x64_split");
+    ck_assert_str_eq(names[1], "sm90_xmma_gemm_…tilesize256x64_split");
+    ck_assert_str_eq(names[2], "sm90_copy");
 }
 END_TEST
 
 START_TEST(records_are_named_by_what_tells_them_apart) {
+    ScopedArena arena = {0};
     Record *owned[] = {record_new("A"), record_new("A"), record_new("pthread-haswell-B")};
     field_set(&owned[2]->host.cpu, "B");
     field_set(&owned[0]->device.driver, "1");
     field_set(&owned[1]->device.driver, "2");
     const Record *records[] = {owned[0], owned[1], owned[2], owned[2]};
-    assert_name(name_of_record(&(Plot){.records = records, .record_count = 2}, 1), "driver 2");
-    assert_name(name_of_record(&(Plot){.records = records, .record_count = 3}, 0), "A · driver 1");
-    assert_name(name_of_record(&(Plot){.records = records, .record_count = 3}, 2), "B");
-    assert_name(name_of_record(&(Plot){.records = records, .record_count = 4}, 3), "B · record 4");
+    ck_assert_str_eq(name_of_record(&arena, &(Plot){.records = records, .record_count = 2}, 1), "driver 2");
+    ck_assert_str_eq(name_of_record(&arena, &(Plot){.records = records, .record_count = 3}, 0),
+                     "A · driver 1");
+    ck_assert_str_eq(name_of_record(&arena, &(Plot){.records = records, .record_count = 3}, 2), "B");
+    ck_assert_str_eq(name_of_record(&arena, &(Plot){.records = records, .record_count = 4}, 3),
+                     "B · record 4");
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         record_free(owned[i]);
 }
