@@ -54,8 +54,8 @@ static void add_row(Table *table, const Record *record, const Measurement *measu
 
     double spread = stats_spread(measurement->rounds, measurement->round_count);
     double of_limit = measurement->value / measurement->limit;
-    table_row(table, group_title(group));
-    table_cell(table, "Measurement", COLUMN_NAME, "%s", measurement->id);
+    table->group = group_title(group);
+    table_row(table, "Measurement", COLUMN_NAME, measurement->id);
     table_number(table, "Measured", 0, quantity(measurement->value, measurement->unit))->style = STYLE_BOLD;
     table_number(table, "Spread", 0, percent(spread))->style =
         spread > WIDE_SPREAD ? STYLE_WARN : STYLE_PLAIN;
@@ -66,7 +66,7 @@ static void add_row(Table *table, const Record *record, const Measurement *measu
     SCOPED char *work = string_format("%.*s/clk", (int)strcspn(measurement->unit, "/"), measurement->unit);
     table_number(table, "Per SM or CU", COLUMN_OPTIONAL,
                  quantity(measurement_per_clock(record, measurement), work));
-    table_cell(table, "Notes", COLUMN_NOTES, "%s", text_string(&notes))->style = STYLE_DIM;
+    table_text(table, "Notes", COLUMN_NOTES, notes.data)->style = STYLE_DIM;
 }
 
 /* A workload stands among the points, and a sustained or constant-data figure in the row of its burst. */
@@ -91,8 +91,8 @@ static void add_ridges_and_caches(Report *report, const Record *record) {
     FOR_EACH (cache, record->caches, record->cache_count)
         text_printf(&caches, "%s%s %s", caches.length ? ", " : "Caches: ", cache->level ? cache->level : "",
                     quantity_bytes(cache->bytes).text);
-    report_add(report, BLOCK_NOTE, report_keep(report, text_take(&ridges)));
-    report_add(report, BLOCK_NOTE, report_keep(report, text_take(&caches)));
+    report_add(report, BLOCK_NOTE, report_take(report, &ridges));
+    report_add(report, BLOCK_NOTE, report_take(report, &caches));
 }
 
 /* One line for each reason, with all the ids that share it. */
@@ -105,7 +105,7 @@ static void add_unmeasured(Report *report, const Record *record, Status status) 
                 row->id);
     FOR_EACH (reason, reasons.entries, reasons.count)
         report_note(report, status == STATUS_FAILED ? STYLE_BAD : STYLE_DIM, "%s %s: %s",
-                    (char *)report_keep(report, text_take(reason->value)), status_name(status), reason->name);
+                    report_take(report, reason->value), status_name(status), reason->name);
 }
 
 void add_ceilings(Report *report, const Plot *plot, size_t index) {

@@ -43,20 +43,19 @@ void explain_row(Text *text, const JudgedRow *row) {
 
 static void add_row(Table *table, const JudgedRow *row, bool of_kernels, double scale) {
     Style style = verdict_style(row->verdict);
+    const char *name = report_format(table->report, "%.500s", name_of_kernel(&table->report->arena, row->id));
     ScopedText why = {0};
     explain_row(&why, row);
-    table_row(table, NULL);
-    table_cell(table, of_kernels ? "Kernel" : "Measurement", COLUMN_NAME, "%.500s",
-               name_of_kernel(&table->report->arena, row->id));
+    table_row(table, of_kernels ? "Kernel" : "Measurement", COLUMN_NAME, name);
     table_number(table, "Base", COLUMN_OPTIONAL, quantity(row->before, row->unit));
     table_number(table, "New", COLUMN_OPTIONAL, quantity(row->after, row->unit));
     table_number(table, "Change", 0, signed_percent(row->change))->style = style;
-    table_cell(table, "Verdict", COLUMN_TAG, "%s", verdict_words(row).text)->style = style;
-    Cell *gauge = table_cell(table, "Gauge", COLUMN_OPTIONAL, "%s", "");
+    table_text(table, "Verdict", COLUMN_TAG, verdict_words(row).text)->style = style;
+    Cell *gauge = table_text(table, "Gauge", COLUMN_OPTIONAL, "");
     gauge->style = style;
     gauge->gauge = (Gauge){isfinite(row->change) ? scale : 0, row->threshold, .change = row->change,
                            .low = row->change_low, .high = row->change_high};
-    table_cell(table, "Notes", COLUMN_NOTES, "%s", text_string(&why));
+    table_text(table, "Notes", COLUMN_NOTES, why.data);
 }
 
 /* A kernel is its user's own, so it matters that one is new. */
@@ -127,10 +126,9 @@ static void add_differences(Report *report, const Differences *differences) {
     report_section(report, "differences", "What else differs", EVERYWHERE);
     Table *table = report_table(report);
     FOR_EACH (item, differences->items, differences->count) {
-        table_row(table, NULL);
-        table_cell(table, "What", 0, "%s", item->what);
-        table_cell(table, "Base", 0, "%s", item->before);
-        table_cell(table, "New", 0, "%s", item->after);
+        table_row(table, "What", 0, item->what);
+        table_text(table, "Base", 0, item->before);
+        table_text(table, "New", 0, item->after);
     }
 }
 
@@ -142,11 +140,11 @@ static void add_side(Report *report, const char *side, const Record *record, siz
         text_printf(&line, ", %zu runs", run_count);
     list_add(&line, run_count > 1 ? " up to " : ", ", "", record->created, "");
     list_add(&line, " ", "(", record->label, ")");
-    report_add(report, BLOCK_NOTE, report_keep(report, text_take(&line)));
+    report_add(report, BLOCK_NOTE, report_take(report, &line));
 }
 
 void add_comparison(Report *report, const JudgedDevice *device, bool all_rows) {
-    const Record **records = report_keep(report, allocate(2, sizeof *records));
+    const Record **records = arena_keep(&report->arena, allocate(2, sizeof *records));
     records[0] = device_base(device)->record;
     records[1] = device->run->record;
     Plot plot = {.records = records, .record_count = 2};

@@ -61,10 +61,8 @@ static size_t add_groups(Report *report, const Judgement *fleet) {
         const DeviceGroup *group = &fleet->groups[i];
         size_t outliers = count_devices(group, VERDICT_REGRESSED);
         total += outliers;
-        table_row(table, NULL);
-        table_cell(table, "Kind", COLUMN_NAME, "%s", group_name(report, group));
-        table_cell(table, "Back end", COLUMN_OPTIONAL, "%s",
-                   group->model->backend ? group->model->backend : "");
+        table_row(table, "Kind", COLUMN_NAME, group_name(report, group));
+        table_text(table, "Back end", COLUMN_OPTIONAL, group->model->backend);
         table_cell(table, "Devices", COLUMN_NUMBER, "%zu", group->device_count);
         table_cell(table, "OK", COLUMN_NUMBER, "%zu", count_devices(group, VERDICT_UNCHANGED));
         table_cell(table, "Outliers", COLUMN_NUMBER, "%zu", outliers)->style =
@@ -125,11 +123,11 @@ static void add_symptom(Table *table, const Symptom *symptom, Style style) {
     const char *identity = outlier->device->identity;
     ScopedText why = {0};
     explain_outlier(&why, outlier);
-    table_row(table, run_host(outlier->device->run));
-    table_cell(table, "Device", COLUMN_NAME, "%s", device->id ? device->id : identity);
-    table_cell(table, "Address", COLUMN_NAME, "%s", device->pci ? device->pci : device->id ? identity : "");
+    table->group = run_host(outlier->device->run);
+    table_row(table, "Device", COLUMN_NAME, device->id ? device->id : identity);
+    table_text(table, "Address", COLUMN_NAME, device->pci ? device->pci : device->id ? identity : "");
     table_cell(table, "Rows", COLUMN_NUMBER, "%zu", symptom->count);
-    table_cell(table, "Worst", 0, "%s", outlier->id);
+    table_text(table, "Worst", 0, outlier->id);
     table_number(table, "Measured", COLUMN_OPTIONAL, quantity(outlier->value, outlier->unit));
     table_number(table, "Expected", COLUMN_OPTIONAL | COLUMN_ON_PAGE,
                  quantity(outlier->expected, outlier->unit));
@@ -140,7 +138,7 @@ static void add_symptom(Table *table, const Symptom *symptom, Style style) {
         ->style = style;
     if (device->pci && !strstr(identity, device->pci))
         list_add(&why, "; ", "", identity, "");
-    table_cell(table, "Likely cause", COLUMN_NOTES, "%s", text_string(&why));
+    table_text(table, "Likely cause", COLUMN_NOTES, why.data);
 }
 
 static void count_causes(Report *report, const Symptom *symptoms, size_t count) {
@@ -231,15 +229,14 @@ static void add_spread(Report *report, const DeviceGroup *group, bool has_baseli
                              group->model->backend ? group->model->backend : ""));
     Table *table = report_table(report);
     FOR_EACH (row, group->rows, group->row_count) {
-        table_row(table, NULL);
-        table_cell(table, "Measurement", COLUMN_NAME, "%s", row->id);
+        table_row(table, "Measurement", COLUMN_NAME, row->id);
         table_number(table, has_baseline ? "Baseline" : "Centre", has_baseline ? COLUMN_OPTIONAL : 0,
                      quantity(row->centre, row->unit));
         table_number(table, "Shift", 0, signed_percent(row->shift));
         table_cell(table, "Scatter", COLUMN_NUMBER | COLUMN_OPTIONAL, isnan(row->scatter) ? "-" : "%.2f%%",
                    100 * row->scatter);
         table_cell(table, "Threshold", COLUMN_NUMBER | COLUMN_OPTIONAL, "%g%%", 100 * row->threshold);
-        table_cell(table, "Devices", 0, "%s", "")->gauge =
+        table_text(table, "Devices", 0, "")->gauge =
             (Gauge){fmax(row->threshold * 4, 1e-3), row->threshold, .changes = row->changes,
                     .change_count = group->device_count};
     }

@@ -16,12 +16,11 @@ static void add_checks(Report *report, const JudgedDevice *device, CheckState wo
         const RunCheck *check = &device->checks[i];
         if (check->state > worst)
             continue;
-        table_row(table, NULL);
-        table_cell(table, "Check", COLUMN_NAME, "%s", check->id);
-        table_cell(table, "Verdict", COLUMN_TAG, "%s",
+        table_row(table, "Check", COLUMN_NAME, check->id);
+        table_text(table, "Verdict", COLUMN_TAG,
                    check->state == CHECK_HEALTHY ? "ok" : check_state_name(check->state))
             ->style = styles[check->state];
-        table_cell(table, "Evidence", COLUMN_NOTES, "%s", check->evidence);
+        table_text(table, "Evidence", COLUMN_NOTES, check->evidence);
     }
 }
 
@@ -33,11 +32,10 @@ static void add_remarks(Report *report, const JudgedDevice *device, CheckState s
     } Ids;
     ScopedMap remarks = {0};
     FOR_EACH (check, device->checks, device->check_count) {
-        Ids *ids =
-            check->state == state
-                ? map_obtain_named(&remarks, check->advice ? check->advice : check->evidence, sizeof *ids)
-                : NULL;
-        if (ids && (ids->count++ < IDS_MAX || state == CHECK_NOT_MADE))
+        if (check->state != state)
+            continue;
+        Ids *ids = map_obtain_named(&remarks, check->advice ? check->advice : check->evidence, sizeof *ids);
+        if (ids->count++ < IDS_MAX || state == CHECK_NOT_MADE)
             text_add_item(&ids->text, check->id);
     }
     FOR_EACH (remark, remarks.entries, remarks.count) {
@@ -73,7 +71,7 @@ static void add_failures_first(Report *report, const JudgedDevice *device) {
     add_remarks(report, device, CHECK_NOT_MADE);
 }
 
-static void set_verdict(Report *report, const JudgedDevice *device, const char *more) {
+Fact health_fact(Report *report, const JudgedDevice *device) {
     size_t counts[CHECK_FAULTY + 1] = {0};
     for (size_t i = 0; i < device->check_count; i++)
         counts[device->checks[i].state]++;
@@ -89,10 +87,8 @@ static void set_verdict(Report *report, const JudgedDevice *device, const char *
         text_printf(&detail, "; %zu not checked", counts[CHECK_NOT_MADE]);
     FOR_EACH (check, device->checks, device->check_count)
         list_add(&detail, SEPARATOR, "", check->state == CHECK_ALLOWANCE ? check->evidence : NULL, "");
-    list_add(&detail, SEPARATOR, "", more, "");
-    report->verdict = (Fact){.value = check_state_name(device->health),
-                             .detail = report_keep(report, text_take(&detail)),
-                             .style = styles[device->health]};
+    return (Fact){NULL, check_state_name(device->health), report_take(report, &detail),
+                  styles[device->health]};
 }
 
 void add_device_health(Report *report, const JudgedDevice *device, bool is_of_several) {
@@ -104,7 +100,7 @@ void add_device_health(Report *report, const JudgedDevice *device, bool is_of_se
     list_add(&line, ", ", "on ", record->host.name, "");
     list_add(&line, ", ", "", record->created, "");
     report->title = record->device.name;
-    report->subtitle = report_keep(report, text_take(&line));
+    report->subtitle = report_take(report, &line);
     report_add(report, BLOCK_FACTS, NULL)->medium = ON_PAGE; /* what a vendor asks for */
     report_fact(report, "Model", record->device.id ? record->device.name : NULL, NULL);
     report_fact(report, "Serial number", record->device.serial, NULL);
@@ -113,7 +109,6 @@ void add_device_health(Report *report, const JudgedDevice *device, bool is_of_se
     report_fact(report, "VBIOS", record->device.vbios, NULL);
     report_fact(report, "Power limit", quantity(record->device.power_limit_w, "W").text, NULL);
     (is_of_several && device->health != CHECK_HEALTHY ? add_failures_first : add_everything)(report, device);
-    set_verdict(report, device, NULL);
 }
 
 void add_health(Report *report, const Record *record) {
@@ -125,9 +120,10 @@ void add_health(Report *report, const Record *record) {
     add_checks(report, device, CHECK_FAULTY, CHECK_UNSTABLE, RUN_ROWS_MAX);
     if (device->health > CHECK_UNKNOWN)
         add_remarks(report, device, device->health);
-    set_verdict(report, device,
-                record->tests || device->health != CHECK_HEALTHY ? NULL
-                                                                 : "rafter health also tests the memory");
+    report->verdict = health_fact(report, device);
+    if (device->health == CHECK_HEALTHY && !record->tests)
+        report->verdict.detail =
+            report_format(report, "%s; rafter health also tests the memory", report->verdict.detail);
     if (device->health == CHECK_UNKNOWN) /* among much else, the word alone would not say what is unknown */
         report->verdict.value = "health unknown";
     judgement_free(judgement);

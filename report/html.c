@@ -22,10 +22,6 @@ static void add_element(Text *out, const char *tag, const char *class, const cha
         ADD_MARKUP(out, "<$>$</$>", tag, text, tag);
 }
 
-static void add_tag(Text *out, Style style, const char *text) {
-    ADD_MARKUP(out, "<b class=\"tag $\">$</b>", style_classes[style], text);
-}
-
 static void add_bar(Text *out, const Cell *cell) {
     add_element(out, "span", "", cell->text);
     text_printf(out, "<i><b style=\"width:%.1f%%\"></b></i>", 100 * fmin(fmax(cell->bar, 0), 1));
@@ -40,7 +36,7 @@ static void add_content(Text *out, unsigned flags, const Cell *cell) {
     } else if (isfinite(cell->bar)) {
         add_bar(out, cell);
     } else if (flags & COLUMN_TAG && *text) {
-        add_tag(out, cell->style, text);
+        ADD_MARKUP(out, "<b class=\"tag $\">$</b>", style_classes[cell->style], text);
     } else {
         bool negative = flags & COLUMN_NUMBER && *text == '-' && isdigit((unsigned char)text[1]);
         text_add(out, negative ? "−" : "");
@@ -123,9 +119,7 @@ static void add_table(Text *out, const Table *table) {
 static void add_facts(Text *out, const char *class, const Block *block) {
     text_printf(out, "<dl class=\"%s\">", class);
     FOR_EACH (fact, block->facts, block->fact_count) {
-        text_add(out, "<div>");
-        add_element(out, "dt", "", fact->name);
-        add_element(out, "dd", "value", fact->value);
+        ADD_MARKUP(out, "<div><dt>$</dt><dd class=\"value\">$</dd>", fact->name, fact->value);
         add_element(out, "dd", "", fact->detail);
         text_add(out, "</div>\n");
     }
@@ -136,8 +130,7 @@ static void add_facts(Text *out, const char *class, const Block *block) {
 static void add_entry(Text *out, const Block *entry) {
     text_add(out, "<article class=\"point\"");
     list_add(out, " ", "id=\"", entry->id, "\"");
-    text_add(out, "><header>");
-    add_element(out, "h4", "", entry->text);
+    ADD_MARKUP(out, "><header><h4>$</h4>", entry->text);
     if (entry->bar.text) {
         text_add(out, "<p class=\"share\">");
         add_bar(out, &entry->bar);
@@ -147,9 +140,7 @@ static void add_entry(Text *out, const Block *entry) {
     add_facts(out, "", entry);
     text_add(out, "<ul>");
     FOR_EACH (finding, entry->findings, entry->finding_count) {
-        text_add(out, "<li>");
-        add_tag(out, finding->style, finding->name);
-        text_add(out, " ");
+        ADD_MARKUP(out, "<li><b class=\"tag $\">$</b> ", style_classes[finding->style], finding->name);
         add_element(out, "span", "", finding->value);
         text_add(out, " ");
         add_element(out, "span", "advice", finding->detail);
@@ -161,9 +152,9 @@ static void add_entry(Text *out, const Block *entry) {
         add_table(out, &entry->table);
         text_add(out, "</details>");
     }
-    text_add(out, entry->full_name ? "<details><summary>Full name</summary>" : "");
-    add_element(out, "code", "", entry->full_name);
-    text_add(out, entry->full_name ? "</details></article>" : "</article>");
+    if (entry->full_name)
+        ADD_MARKUP(out, "<details><summary>Full name</summary><code>$</code></details>", entry->full_name);
+    text_add(out, "</article>");
 }
 
 static void add_block(Text *out, const Block *block) {
@@ -175,8 +166,7 @@ static void add_block(Text *out, const Block *block) {
         ADD_MARKUP(out, "<h2 id=\"$\">$</h2>", block->id, block->text);
         break;
     case BLOCK_FOLDED:
-        text_add(out, "<details>");
-        add_element(out, "summary", "", block->text);
+        ADD_MARKUP(out, "<details><summary>$</summary>", block->text);
         break;
     case BLOCK_HEADING:
         add_element(out, "h3", "", block->text);
@@ -203,8 +193,7 @@ static void add_block(Text *out, const Block *block) {
         draw_figure(out, &block->plot);
         break;
     case BLOCK_SMALL_FIGURE:
-        text_add(out, "<figure>");
-        add_element(out, "figcaption", "", block->text);
+        ADD_MARKUP(out, "<figure><figcaption>$</figcaption>", block->text);
         draw_svg(out, &block->plot, page_column());
         text_add(out, "</figure>");
         break;
@@ -269,8 +258,8 @@ void html_render(Text *out, const Report *report) {
     text_add(out, "</header>\n");
     add_nav(out, report);
     if (report->verdict.value) {
-        text_printf(out, "<p class=\"verdict %s\">", style_classes[report->verdict.style]);
-        add_element(out, "strong", "", report->verdict.value);
+        ADD_MARKUP(out, "<p class=\"verdict $\"><strong>$</strong>", style_classes[report->verdict.style],
+                   report->verdict.value);
         add_element(out, "span", "", report->verdict.detail);
         text_add(out, "</p>\n");
     }

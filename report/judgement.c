@@ -22,25 +22,25 @@ static void add_one_of_several(Report *report, const Judgement *judgement, size_
         ->kind = is_told || judgement->question != QUESTION_HEALTH ? BLOCK_SECTION : BLOCK_FOLDED;
     const size_t first = report->block_count;
     add_device(report, judgement, device, all_rows);
-    for (Block **block = &report->blocks[first]; block < report->blocks + report->block_count; block++) {
-        if ((*block)->kind == BLOCK_SECTION)
-            (*block)->kind = BLOCK_HEADING;
-        if (!is_told && (*block)->kind != BLOCK_WARNING) {
-            (*block)->text = (*block)->medium == ON_TERMINAL ? NULL : (*block)->text;
-            (*block)->medium = ON_PAGE;
+    FOR_EACH (each, report->blocks + first, report->block_count - first) {
+        Block *block = *each;
+        if (block->kind == BLOCK_SECTION)
+            block->kind = BLOCK_HEADING;
+        if (!is_told && block->kind != BLOCK_WARNING) {
+            block->text = block->medium == ON_TERMINAL ? NULL : block->text;
+            block->medium = ON_PAGE;
         }
     }
-    const Fact verdict =
-        judgement->question == QUESTION_HEALTH ? report->verdict : verdict_fact(report, judgement, device);
-    table_row(summary, NULL);
-    table_cell(summary, "Device", 0, "%s", name);
-    const char *serial = device->run->record->device.serial;
-    table_cell(summary, "Serial number", COLUMN_ON_PAGE | COLUMN_OPTIONAL, "%s", serial ? serial : "");
-    table_cell(summary, "Verdict", COLUMN_TAG, "%s",
+    const Fact verdict = judgement->question == QUESTION_HEALTH ? health_fact(report, device)
+                                                                : verdict_fact(report, judgement, device);
+    table_row(summary, "Device", 0, name);
+    table_text(summary, "Serial number", COLUMN_ON_PAGE | COLUMN_OPTIONAL,
+               device->run->record->device.serial);
+    table_text(summary, "Verdict", COLUMN_TAG,
                device->verdict == VERDICT_UNCHANGED && judgement->question != QUESTION_HEALTH ? "passed"
                                                                                               : verdict.value)
         ->style = verdict.style;
-    table_cell(summary, "Notes", COLUMN_NOTES, "%s", verdict.detail);
+    table_text(summary, "Notes", COLUMN_NOTES, verdict.detail);
 }
 
 static const char *node_words(Report *report, const ObservedRun *run) {
@@ -49,50 +49,56 @@ static const char *node_words(Report *report, const ObservedRun *run) {
                 run_host(run), run->record->node->at_once ? "at once" : "in turn");
     list_add(&line, ", ", "driver ", run->record->device.driver, "");
     list_add(&line, ", ", "", run->record->created, "");
-    return report_keep(report, text_take(&line));
+    return report_take(report, &line);
+}
+
+/* The first, by verdict, of those in the worst health. */
+static const JudgedDevice *least_healthy(const Judgement *judgement) {
+    const JudgedDevice *worst = judgement->devices;
+    FOR_EACH (device, judgement->devices, judgement->device_count)
+        if (device->health == worst->health ? device->verdict < worst->verdict
+                                            : device->health > worst->health)
+            worst = device;
+    return worst;
+}
+
+static Fact health_of_all(Report *report, const Judgement *judgement) {
+    const JudgedDevice *worst = least_healthy(judgement);
+    Fact verdict = health_fact(report, worst);
+    if (judgement->device_count == 1)
+        return verdict;
+    size_t as_bad = 0;
+    FOR_EACH (device, judgement->devices, judgement->device_count)
+        as_bad += device->health == worst->health;
+    Text detail = {0};
+    if (worst->health == CHECK_HEALTHY)
+        text_printf(&detail, "all %zu devices", judgement->device_count);
+    else
+        text_printf(&detail, "%s, %s", device_words(&report->arena, judgement, worst), verdict.detail);
+    if (as_bad > 1 && worst->health != CHECK_HEALTHY)
+        text_printf(&detail, "; %zu devices in all are %s", as_bad, verdict.value);
+    verdict.detail = report_take(report, &detail);
+    return verdict;
 }
 
 static void add_several(Report *report, const Judgement *judgement, bool all_rows) {
     Table *summary = report_table(report);
-    const JudgedDevice *worst = judgement->devices;
-    Fact health = {0};
     if (judgement->question == QUESTION_HEALTH)
         add_nodes(report, judgement);
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-        for (size_t i = 0; i < judgement->device_count; i++) {
-            if (judgement->devices[i].verdict != verdict)
-                continue;
-            add_one_of_several(report, judgement, i, all_rows, summary);
-            if (summary->row_count == 1 || judgement->devices[i].health > worst->health) {
-                worst = &judgement->devices[i];
-                health = report->verdict;
-            }
-        }
-    }
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        for (size_t i = 0; i < judgement->device_count; i++)
+            if (judgement->devices[i].verdict == verdict)
+                add_one_of_several(report, judgement, i, all_rows, summary);
     const size_t count = judgement->device_count - judgement->absent_count;
-    const ObservedRun *run =
-        (worst < judgement->devices + judgement->absent_count ? &judgement->devices[judgement->absent_count]
-                                                              : worst)
-            ->run;
+    const JudgedDevice *worst = least_healthy(judgement),
+                       *present = &judgement->devices[judgement->absent_count];
+    const ObservedRun *run = (worst < present ? present : worst)->run;
     report->title = run->record->device.name;
     report->subtitle =
         judgement->question == QUESTION_HEALTH && run->node && run->node->count == count
             ? node_words(report, run)
             : report_format(report, "%zu %s%s, each judged by itself", count,
                             are_modes_of_one(judgement) ? "power mode" : "device", plural(count));
-    report->verdict = health;
-    report->verdict.detail =
-        worst->health == CHECK_HEALTHY
-            ? report_format(report, "all %zu devices", judgement->device_count)
-            : report_format(report, "%s, %s", device_words(&report->arena, judgement, worst),
-                            health.detail ? health.detail : "");
-    size_t as_bad = 0;
-    for (size_t i = 0; i < judgement->device_count; i++)
-        as_bad += judgement->devices[i].health == worst->health;
-    if (as_bad > 1 && worst->health != CHECK_HEALTHY)
-        report->verdict.detail =
-            report_format(report, "%s; %zu devices in all are %s", report->verdict.detail, as_bad,
-                          check_state_name(worst->health));
 }
 
 Report *report_of_judgement(const Judgement *judgement, bool all_rows) {
@@ -111,8 +117,8 @@ Report *report_of_judgement(const Judgement *judgement, bool all_rows) {
         add_several(report, judgement, all_rows);
     else
         add_device(report, judgement, judgement->devices, all_rows);
-    if (judgement->question != QUESTION_HEALTH)
-        report->verdict = verdict_fact(report, judgement, NULL);
+    report->verdict = judgement->question == QUESTION_HEALTH ? health_of_all(report, judgement)
+                                                             : verdict_fact(report, judgement, NULL);
     return report;
 }
 
@@ -127,11 +133,8 @@ void add_node_health(Report *report, const Record *const *records, size_t count)
     add_nodes(report, judgement);
     const NodeRuns *node = history_newest(results.devices)->node;
     if (node && node->count == count) {
-        Report *whole = report_of_judgement(judgement, false);
-        report->verdict = (Fact){.value = report_format(report, "node %s", whole->verdict.value),
-                                 .detail = report_format(report, "%s", whole->verdict.detail),
-                                 .style = whole->verdict.style};
-        report_free(whole);
+        report->verdict = health_of_all(report, judgement);
+        report->verdict.value = report_format(report, "node %s", report->verdict.value);
     }
     judgement_free(judgement);
     arena_free(&results.arena);

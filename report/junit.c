@@ -8,12 +8,6 @@ typedef struct {
     size_t tests, failures, errors;
 } Junit;
 
-static void add_attribute(Text *out, const char *name, const char *value) {
-    text_printf(out, " %s=\"", name);
-    escape_xml(out, value);
-    text_add(out, "\"");
-}
-
 /* A regression is a failure. What is missing or inconclusive is an error, since CI passes a skipped test. */
 static void add_case(Junit *junit, const char *group, const char *name, Verdict verdict,
                      const char *message) {
@@ -23,19 +17,13 @@ static void add_case(Junit *junit, const char *group, const char *name, Verdict 
     junit->failures += is_failure;
     junit->errors += is_error;
 
-    Text *out = &junit->cases;
-    const char *element = is_failure ? "failure" : is_error ? "error" : "system-out";
-    text_add(out, "    <testcase");
-    add_attribute(out, "classname", group);
-    add_attribute(out, "name", name);
-    text_printf(out, "><%s", element);
-    if (is_failure || is_error) {
-        add_attribute(out, "type", verdict_name(verdict));
-        add_attribute(out, "message", message);
-    }
-    text_add(out, ">");
-    escape_xml(out, message);
-    text_printf(out, "</%s></testcase>\n", element);
+    ADD_MARKUP(&junit->cases, "    <testcase classname=\"$\" name=\"$\">", group, name);
+    const char *element = is_failure ? "failure" : "error";
+    if (is_failure || is_error)
+        ADD_MARKUP(&junit->cases, "<$ type=\"$\" message=\"$\">$</$></testcase>\n", element,
+                   verdict_name(verdict), message, message, element);
+    else
+        ADD_MARKUP(&junit->cases, "<system-out>$</system-out></testcase>\n", message);
 }
 
 /* A test for each row and each check. A fleet keeps no rows that passed, so there a device that passed is

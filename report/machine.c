@@ -117,5 +117,5 @@ void add_method(Report *report, const Plot *plot, size_t index) {
     text_add(&text,
              "Rates have decimal prefixes, a fused multiply-add counts as two FLOPs, and a copy counts the "
              "bytes read plus the bytes written.");
-    report_add(report, BLOCK_QUOTE, report_keep(report, text_take(&text)));
+    report_add(report, BLOCK_QUOTE, report_take(report, &text));
 }

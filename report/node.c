@@ -41,8 +41,7 @@ static void add_loads(Report *report, const NodeRuns *node) {
     for (size_t i = 0; i < node->count; i++) {
         const ObservedRun *run = node->runs[i];
         const double hottest_c = record_hottest_c(run->record);
-        table_row(table, NULL);
-        table_cell(table, "Device", 0, "%s", run->record->device.id);
+        table_row(table, "Device", 0, run->record->device.id);
         add_rate(table, "DRAM", run, "dram.read");
         add_rate(table, "FP32", run, "fp32.fma");
         add_rate(table, "Tensor", run,
@@ -59,9 +58,8 @@ static void add_links(Report *report, const NodeRuns *node) {
     for (size_t i = 0; i < node->count; i++) {
         const ObservedRun *run = node->runs[i];
         const DeviceFacts *device = &run->record->device;
-        table_row(table, NULL);
-        table_cell(table, "Device", 0, "%s", device->id);
-        table_cell(table, "PCI address", COLUMN_OPTIONAL, "%s", device->pci ? device->pci : "");
+        table_row(table, "Device", 0, device->id);
+        table_text(table, "PCI address", COLUMN_OPTIONAL, device->pci);
         add_cell(table, "NVLinks", 0,
                  device->nvlink_count
                      ? report_format(report, "%zu of %zu", nvlinks_up(device), device->nvlink_count)
@@ -109,8 +107,7 @@ static bool add_matrix(Report *report, const NodeRuns *node, const Matrix *matri
     bool any_marked = false, any_measured = false;
     for (size_t i = 0; i < node->count; i++) {
         const ObservedRun *run = node->runs[i];
-        table_row(table, NULL);
-        table_cell(table, "To \\ from", 0, "%s", run->record->device.id);
+        table_row(table, "To \\ from", 0, run->record->device.id);
         for (size_t j = first; j < node->count && j < first + MATRIX_COLUMNS; j++) {
             const char *source = report_format(report, "%s", node->runs[j]->record->device.id);
             SCOPED char *id = pair_id(matrix->id, source);

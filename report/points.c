@@ -65,20 +65,19 @@ static void add_row(Table *table, const Point *point, RowKind kind) {
         table_number(table, "FLOP/B", COLUMN_OPTIONAL, quantity(point->intensity, ""));
     table_number(table, "Reached", COLUMN_OPTIONAL, rate_of(point))->style =
         kind.program ? STYLE_PLAIN : STYLE_BOLD;
-    table_cell(table, "Roof", COLUMN_OPTIONAL, "%s", point->roof ? point->roof : "");
+    table_text(table, "Roof", COLUMN_OPTIONAL, point->roof);
     if (!kind.program)
         table_number(table, "Attainable", COLUMN_OPTIONAL,
                      quantity(point->roof_value, point_rate_unit(point)));
-    table_cell(table, kind.placed ? "Of roof" : "Used", COLUMN_NUMBER, "%s",
-               share_of_roof(table->report, point))
+    table_text(table, kind.placed ? "Of roof" : "Used", COLUMN_NUMBER, share_of_roof(table->report, point))
         ->bar = kind.program ? NAN : point->attainment;
     if (point->output)
-        table_cell(table, "Output", COLUMN_TAG, "%s", output_name(point->output))->style =
+        table_text(table, "Output", COLUMN_TAG, output_name(point->output))->style =
             point_is_wrong(point)               ? STYLE_BAD
             : point->output == OUTPUT_UNCHECKED ? STYLE_WARN
                                                 : STYLE_PLAIN;
     if (point->finding_count && !point_is_wrong(point))
-        table_cell(table, "Finding", COLUMN_TAG, "%s", point->findings->code)->style =
+        table_text(table, "Finding", COLUMN_TAG, point->findings->code)->style =
             finding_style(point->findings->kind);
 }
 
@@ -170,8 +169,7 @@ void add_point_table(Report *report, const Plot *plot, size_t index) {
     names_set_apart(&report->arena, names, count);
     for (size_t i = 0; i < count; i++) {
         const char *name = name_shortened(&report->arena, names[i], ROW_NAME_WIDTH_MOST);
-        table_row(table, NULL);
-        table_cell(table, kind.placed ? "Kernel" : "Workload", COLUMN_NAME, "%s", name)->link =
+        table_row(table, kind.placed ? "Kernel" : "Workload", COLUMN_NAME, name)->link =
             entry_id(report, plot, index, points[i]);
         add_row(table, points[i], kind);
     }
@@ -201,7 +199,7 @@ static void add_estimates(Report *report, const Point *point) {
 
 static void add_line_figure(Table *table, const char *heading, double value, const char *unit,
                             double poor_from) {
-    table_cell(table, heading, COLUMN_NUMBER, "%s", value > 0 ? quantity(value, unit).text : "")->style =
+    table_text(table, heading, COLUMN_NUMBER, value > 0 ? quantity(value, unit).text : "")->style =
         value >= poor_from ? STYLE_WARN : STYLE_PLAIN;
 }
 
@@ -209,9 +207,10 @@ static void add_source(Table *table, const Point *point) {
     FOR_EACH (line, point->lines, point->line_count) {
         const Evidence *e = &line->evidence;
         const double sectors = e->request_bytes / e->sector_use / 32 / line->requests;
-        table_row(table, line->file);
-        table_cell(table, "Line", COLUMN_NUMBER, "%.0f", line->line)->style = STYLE_DIM;
-        table_cell(table, "Source", COLUMN_CODE, "%s", line->text ? line->text : "");
+        table->group = line->file;
+        table_row(table, "Line", COLUMN_NUMBER, report_format(table->report, "%.0f", line->line))->style =
+            STYLE_DIM;
+        table_text(table, "Source", COLUMN_CODE, line->text);
         add_line_figure(table, "FLOPs", line->flops, "FLOP", INFINITY);
         add_line_figure(table, "Requested", e->request_bytes, "B", INFINITY);
         add_line_figure(table, "Sectors a request", sectors, "", e->sector_use < 0.7 ? 0 : INFINITY);
@@ -244,7 +243,6 @@ static void add_entry(Report *report, const Point *point, const char *id) {
         text_printf(&time, " in %.0f launches", point->launches);
     report_fact(report, "Time", time.data, NULL);
     add_estimates(report, point);
-    entry->table.report = report;
     add_source(&entry->table, point);
     if (point->evidence.memory_stalls >= 0)
         report_fact(report, "Memory stalls",

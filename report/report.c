@@ -17,12 +17,12 @@ void report_free(Report *report) {
     free(report);
 }
 
-void *report_keep(Report *report, void *allocated) {
-    return arena_keep(&report->arena, allocated);
+const char *report_take(Report *report, Text *text) {
+    return arena_keep(&report->arena, text_take(text));
 }
 
 const char *report_format(Report *report, const char *format, ...) {
-    return report_keep(report, FORMATTED(format));
+    return arena_keep(&report->arena, FORMATTED(format));
 }
 
 Block *report_add(Report *report, BlockKind kind, const char *text) {
@@ -39,9 +39,14 @@ Block *report_section(Report *report, const char *id, const char *heading, Mediu
 }
 
 Block *report_note(Report *report, Style style, const char *format, ...) {
-    Block *note = report_add(report, BLOCK_NOTE, report_keep(report, FORMATTED(format)));
+    Block *note = report_add(report, BLOCK_NOTE, arena_keep(&report->arena, FORMATTED(format)));
     note->style = style;
     return note;
+}
+
+void report_warning(Report *report, const char *whose, const char *text) {
+    if (text)
+        report_add(report, BLOCK_WARNING, whose ? report_format(report, "%s: %s", whose, text) : text);
 }
 
 Table *report_table(Report *report) {
@@ -60,14 +65,13 @@ void report_finding(Report *report, Fact finding) {
     *ARENA_APPEND(&report->arena, entry->findings, entry->finding_count) = finding;
 }
 
-void table_row(Table *table, const char *group) {
-    const char *current = NULL;
-    for (size_t i = table->row_count; group && !current && i-- > 0;)
-        current = table->rows[i].group;
+Cell *table_row(Table *table, const char *heading, unsigned flags, const char *text) {
     Row *row = ARENA_APPEND(&table->report->arena, table->rows, table->row_count);
-    row->group = current && strcmp(current, group) == 0 ? NULL : group;
+    row->group = strings_equal(table->group, table->last_group) ? NULL : table->group;
+    table->last_group = table->group ? table->group : table->last_group;
     for (size_t i = 0; i < COLUMNS_MAX; i++)
         row->cells[i].bar = NAN;
+    return table_text(table, heading, flags, text);
 }
 
 Cell *table_cell(Table *table, const char *heading, unsigned flags, const char *format, ...) {
@@ -78,12 +82,16 @@ Cell *table_cell(Table *table, const char *heading, unsigned flags, const char *
     if (column == table->column_count)
         table->columns[table->column_count++] = (Column){heading, flags};
     Cell *cell = &table->rows[table->row_count - 1].cells[column];
-    cell->text = report_keep(table->report, FORMATTED(format));
+    cell->text = arena_keep(&table->report->arena, FORMATTED(format));
     return cell;
 }
 
+Cell *table_text(Table *table, const char *heading, unsigned flags, const char *text) {
+    return table_cell(table, heading, flags, "%s", text ? text : "");
+}
+
 Cell *table_number(Table *table, const char *heading, unsigned flags, Quantity value) {
-    return table_cell(table, heading, flags | COLUMN_NUMBER, "%s", has_text(value.text) ? value.text : "");
+    return table_text(table, heading, flags | COLUMN_NUMBER, has_text(value.text) ? value.text : "");
 }
 
 /* A heading stands over the blocks that follow it, up to the next of its own rank or higher. */

@@ -56,6 +56,8 @@ typedef struct {
     size_t column_count;
     Row *rows;
     size_t row_count;
+    const char *group;      /* that of the rows to come; it heads the first of them */
+    const char *last_group; /* that has headed a row */
 } Table;
 
 typedef struct {
@@ -106,7 +108,7 @@ void report_free(Report *report);
 
 /* Strings that last as long as the report. A report borrows any string that is not passed as a format. */
 const char *report_format(Report *report, const char *format, ...) PRINTF_LIKE(2, 3);
-void *report_keep(Report *report, void *allocated);
+const char *report_take(Report *report, Text *text); /* which is empty again */
 
 /* Each appends a block, which stays where it is. */
 Block *report_add(Report *report, BlockKind kind, const char *text);
@@ -114,19 +116,23 @@ Block *report_section(Report *report, const char *id, const char *heading, Mediu
 Block *report_note(Report *report, Style style, const char *format, ...) PRINTF_LIKE(3, 4);
 Table *report_table(Report *report);
 
+/* After "whose: ", unless that is NULL. Adds nothing for a NULL text. */
+void report_warning(Report *report, const char *whose, const char *text);
+
 /* To the last block. Adds nothing for a value that is NULL, "" or "-". `detail` may be NULL. */
 void report_fact(Report *report, const char *name, const char *value, const char *detail);
 
 /* To the last block, which is an entry. */
 void report_finding(Report *report, Fact finding);
 
-/* Starts a row. `group`, if it is new, heads this row and those after it; it may be NULL. */
-void table_row(Table *table, const char *group);
+/* Starts a row with its first cell. */
+Cell *table_row(Table *table, const char *heading, unsigned flags, const char *text);
 
 /* Each fills the last row's cell under `heading`. Columns stand in the order in which they are first named.
  */
 Cell *table_cell(Table *table, const char *heading, unsigned flags, const char *format, ...)
     PRINTF_LIKE(4, 5);
+Cell *table_text(Table *table, const char *heading, unsigned flags, const char *text); /* it may be NULL */
 Cell *table_number(Table *table, const char *heading, unsigned flags, Quantity value);
 
 /* For printers. */

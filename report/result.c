@@ -1,7 +1,7 @@
 /* The report of one or more records: its heading, its sections and their order, and its figures. */
 #include "report/result.h"
+#include "base/memory.h"
 #include "plot/chart/chart.h"
-#include "plot/chart/names.h"
 #include "report/printers.h"
 #include "report/sections.h"
 #include "report/verdicts.h"
@@ -11,6 +11,11 @@
 #define CURVES_MAX 32
 #define FACT_WIDTH_MOST 80
 
+static void add_fact(Text *line, const char *before, const char *fact, const char *after) {
+    SCOPED char *shortened = fact ? utf8_shorten(fact, FACT_WIDTH_MOST) : NULL;
+    list_add(line, ", ", before, shortened, after);
+}
+
 static void add_heading(Report *report, const Plot *plot) {
     const Record *record = plot->records[0];
     const DeviceFacts *device = &record->device;
@@ -19,21 +24,16 @@ static void add_heading(Report *report, const Plot *plot) {
         return;
     if (device->type == DEVICE_CPU && !plot->title)
         report->title = report_format(report, "%s (CPU)", report->title);
-    const char *const facts[][3] = {
-        {"\"", record->label, "\""},
-        {"", device->id ? device->id : name_of_backend(record), ""},
-        {"", report_format(report, "%s", quantity(device->compute_units, "").text), " compute units"},
-        {"", report_format(report, "%s", quantity_bytes(device->memory_bytes).text), ""},
-        {"", report_format(report, "%s", quantity(device->power_limit_w, "W").text), " limit"},
-        {"driver ", device->driver, ""},
-        {"on ", record->host.name, ""},
-        {"", record->created, ""}};
     Text line = {0};
-    for (size_t i = 0; i < COUNT_OF(facts); i++)
-        if (facts[i][1])
-            list_add(&line, ", ", facts[i][0], name_shortened(&report->arena, facts[i][1], FACT_WIDTH_MOST),
-                     facts[i][2]);
-    report->subtitle = report_keep(report, text_take(&line));
+    add_fact(&line, "\"", record->label, "\"");
+    add_fact(&line, "", device->id ? device->id : name_of_backend(record), "");
+    add_fact(&line, "", quantity(device->compute_units, "").text, " compute units");
+    add_fact(&line, "", quantity_bytes(device->memory_bytes).text, "");
+    add_fact(&line, "", quantity(device->power_limit_w, "W").text, " limit");
+    add_fact(&line, "driver ", device->driver, "");
+    add_fact(&line, "on ", record->host.name, "");
+    add_fact(&line, "", record->created, "");
+    report->subtitle = report_take(report, &line);
 }
 
 static void add_warnings(Report *report, const Plot *plot, size_t index) {
@@ -45,20 +45,14 @@ static void add_warnings(Report *report, const Plot *plot, size_t index) {
         report_note(report, STYLE_BAD, "%zu measurement%s failed; the reasons are under Ceilings.", failed,
                     plural(failed))
             ->medium = ON_PAGE;
-    size_t first = report->block_count;
-    for (size_t i = 0; i < record->warning_count; i++)
-        report_add(report, BLOCK_WARNING, record->warnings[i]);
-    if (!record->complete)
-        report_add(report, BLOCK_WARNING,
-                   "this run was cut short, so measurements are missing or have fewer rounds");
-    char *distrust = health_roof_warning(record);
-    if (distrust)
-        report_add(report, BLOCK_WARNING, report_keep(report, distrust));
     /* On standard error no heading says whose they are. */
-    for (Block **block = report->blocks + first;
-         plot->record_count > 1 && block < report->blocks + report->block_count; block++)
-        (*block)->text =
-            report_format(report, "%s: %s", name_of_record(&report->arena, plot, index), (*block)->text);
+    const char *whose = plot->record_count > 1 ? name_of_record(&report->arena, plot, index) : NULL;
+    for (size_t i = 0; i < record->warning_count; i++)
+        report_warning(report, whose, record->warnings[i]);
+    if (!record->complete)
+        report_warning(report, whose,
+                       "this run was cut short, so measurements are missing or have fewer rounds");
+    report_warning(report, whose, arena_keep(&report->arena, health_roof_warning(record)));
 }
 
 static void add_for_each_record(Report *report, const Plot *plot,
@@ -94,8 +88,8 @@ static void add_soaks(Report *report, const Plot *plot) {
         const char *group = plot->record_count > 1 ? name_of_record(&report->arena, plot, i) : NULL;
         FOR_EACH (soak, plot->records[i]->soaks, plot->records[i]->soak_count) {
             const char *unit = soak->unit ? soak->unit : "";
-            table_row(table, group);
-            table_cell(table, "Load", COLUMN_NAME, "%s", soak->id ? soak->id : "");
+            table->group = group;
+            table_row(table, "Load", COLUMN_NAME, soak->id);
             table_number(table, "Burst", COLUMN_OPTIONAL, quantity(soak->burst, unit));
             table_number(table, "Sustained", 0, quantity(soak->sustained, unit));
             table_number(table, "Change", 0, signed_percent(soak->sustained / soak->burst - 1));

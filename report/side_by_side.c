@@ -16,26 +16,17 @@ enum { HEADINGS_WIDTH = 72, HEADING_WIDTH_LEAST = 13 };
 /* What follows from a measurement. */
 typedef enum { MEASURED, CLOCK, WATTS, PER_JOULE, SOAK_SECONDS, PER_CLOCK, CYCLES } Aspect;
 
-static double aspect_of(const Record *record, const Measurement *measurement, Aspect aspect) {
-    switch (aspect) {
-    case MEASURED:
-        return measurement->value;
-    case CLOCK:
-        return measurement->clock_hz;
-    case WATTS:
-        return measurement->power_w;
-    case PER_CLOCK:
-        return measurement_per_clock(record, measurement);
-    case CYCLES:
-        return measurement->cycles;
-    case PER_JOULE:
-    case SOAK_SECONDS:
-        break;
-    }
-    const Soak *soak = record_soak(record, measurement_type(measurement->id).base);
-    if (!soak)
-        return NAN;
-    return aspect == PER_JOULE ? 1 / soak->joules_per_unit : soak->seconds;
+static double aspect_of(const Record *record, const SideRow *row, size_t index, Aspect aspect) {
+    const Measurement *measurement = row->of[index];
+    const Soak *soak = record_soak(record, row->type.base);
+    const double values[] = {[MEASURED] = measurement->value,
+                             [CLOCK] = measurement->clock_hz,
+                             [WATTS] = measurement->power_w,
+                             [PER_JOULE] = soak ? 1 / soak->joules_per_unit : NAN,
+                             [SOAK_SECONDS] = soak ? soak->seconds : NAN,
+                             [PER_CLOCK] = measurement_per_clock(record, measurement),
+                             [CYCLES] = measurement->cycles};
+    return values[aspect];
 }
 
 typedef struct {
@@ -65,12 +56,14 @@ static const char *unit_in(Arena *arena, const View *view, const SideRow *row) {
 
 /* False if the view has nothing to say of this row. A failure shows beside the measured values. */
 static bool values_in(const View *view, const Plot *plot, const SideRow *row, double *values) {
+    if (view->sustained != (row->type.form == FORM_SUSTAINED))
+        return false;
     bool any = view->aspect == MEASURED;
     for (size_t i = 0; i < plot->record_count; i++) {
-        values[i] = side_measured(row, i) ? aspect_of(plot->records[i], row->of[i], view->aspect) : NAN;
+        values[i] = side_measured(row, i) ? aspect_of(plot->records[i], row, i, view->aspect) : NAN;
         any = any || isfinite(values[i]);
     }
-    return any && view->sustained == (row->type.form == FORM_SUSTAINED);
+    return any;
 }
 
 typedef struct {
@@ -101,8 +94,8 @@ static void add_row(Table *table, Columns *columns, const View *view, const Side
         return;
     const char *unit = unit_in(&table->report->arena, view, row);
     const bool is_rate = !view->unit || *view->unit == '/'; /* a clock or a power is no lower bound */
-    table_row(table, view->group ? view->group : group_title(row->type.group));
-    table_cell(table, "Measurement", 0, "%s", view->sustained ? row->type.base : row->id);
+    table->group = view->group ? view->group : group_title(row->type.group);
+    table_row(table, "Measurement", 0, view->sustained ? row->type.base : row->id);
     for (size_t i = 0; i < plot->record_count; i++) {
         Cell *cell = table_number(table, columns->names[i], 0, quantity(values[i], unit));
         if (row->of[i] && row->of[i]->status == STATUS_FAILED)
@@ -143,11 +136,9 @@ static void add_differing_facts(Report *report, const Columns *columns) {
             }
             if (told || !differs)
                 continue;
-            table_row(table, NULL);
-            table_cell(table, "What differs", 0, "%s", fact->name);
+            table_row(table, "What differs", 0, fact->name);
             for (size_t i = 0; i < plot->record_count; i++)
-                table_cell(table, columns->names[i], COLUMN_NAME, "%s",
-                           fact_in(machines->blocks[i], fact->name));
+                table_text(table, columns->names[i], COLUMN_NAME, fact_in(machines->blocks[i], fact->name));
         }
     }
     report_free(machines);
@@ -168,8 +159,8 @@ void add_side_by_side(Report *report, const Plot *plot) {
             report_add(report, BLOCK_HEADING, view->section);
             table = report_table(report);
         }
-        for (size_t i = 0; i < side.count; i++)
-            add_row(table, &columns, view, &side.rows[i]);
+        FOR_EACH (row, side.rows, side.count)
+            add_row(table, &columns, view, row);
         if (view == views && table->row_count)
             report_note(report, STYLE_DIM, "For a time, a lower ratio is better. A dash was not measured.");
         if (view == views && columns.has_unlike)

@@ -52,8 +52,7 @@ static void add_kind(Table *table, const Record *record, const char *name, doubl
     const double share = seconds / program_seconds(record);
     if (!(share >= LEAST_KIND))
         return;
-    table_row(table, NULL);
-    table_cell(table, "Kind", 0, "%s", name);
+    table_row(table, "Kind", 0, name);
     table_number(table, report_format(table->report, "Time%s", per_step(record)), 0,
                  of_one_step(record, seconds, "s"));
     table_number(table, "Share", 0, whole_percent(share))->bar = share;
@@ -200,6 +199,6 @@ void add_best_case(Report *report, const Record *record) {
     static const char *const words[2][2] = {{"unchecked", "fastest, but unchecked"}, {"right", "best"}};
     report->verdict =
         (Fact){NULL, report_format(report, "%s is %s", best->name, words[is_checked][cases > 1]),
-               report_keep(report, text_take(&detail)),
+               report_take(report, &detail),
                is_checked && !best->output_note && !unchecked ? STYLE_GOOD : STYLE_WARN};
 }

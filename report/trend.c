@@ -45,11 +45,12 @@ void explain_trend_row(Text *text, const JudgedRow *row) {
 
 static void add_row(Table *table, const char *group, const JudgedRow *row) {
     const Style style = verdict_style(row->verdict);
+    const char *name = report_format(table->report, "%.500s", name_of_kernel(&table->report->arena, row->id));
     ScopedText notes = {0};
     add_notes(&notes, row);
-    table_row(table, group);
-    table_cell(table, "Measurement", COLUMN_NAME, "%.500s", name_of_kernel(&table->report->arena, row->id));
-    table_cell(table, "Shape", 0, "%s", row->trend.count > 1 ? trend_shape_name(row->trend.fit.shape) : "");
+    table->group = group;
+    table_row(table, "Measurement", COLUMN_NAME, name);
+    table_text(table, "Shape", 0, row->trend.count > 1 ? trend_shape_name(row->trend.fit.shape) : "");
     table_number(table, "First", COLUMN_OPTIONAL, quantity(row->before, row->unit));
     table_number(table, "Latest", COLUMN_OPTIONAL, quantity(row->after, row->unit));
     table_number(table, "Change", 0,
@@ -57,8 +58,8 @@ static void add_row(Table *table, const char *group, const JudgedRow *row) {
                                     ? loss_of_change(row->loss, lower_is_better(row->unit))
                                     : row->change))
         ->style = style;
-    table_cell(table, "Verdict", COLUMN_TAG, "%s", verdict_words(row).text)->style = style;
-    table_cell(table, "Notes", COLUMN_NOTES, "%s", text_string(&notes));
+    table_text(table, "Verdict", COLUMN_TAG, verdict_words(row).text)->style = style;
+    table_text(table, "Notes", COLUMN_NOTES, notes.data);
 }
 
 /* One event moves many rows, so rows stand under their date, and dates in the order of their worst rows. */
@@ -70,7 +71,7 @@ static void add_changed_rows(Report *report, const JudgedDevice *trend, size_t c
             continue;
         Text date = {0};
         add_date(&date, &trend->rows[first]);
-        const char *group = report_keep(report, text_take(&date));
+        const char *group = report_take(report, &date);
         for (size_t i = first; i < count; i++) {
             if (!rows_changed_together(&trend->rows[first], &trend->rows[i]))
                 continue;
@@ -94,9 +95,8 @@ static void add_events(Report *report, const JudgedDevice *trend) {
     Table *table = report_table(report);
     for (size_t i = first; i < trend->event_count; i++) {
         const TrendEvent *event = &trend->events[i];
-        table_row(table, NULL);
-        table_cell(table, "Date", 0, "%s", run_date(trend->history.runs[event->run], event->run).text);
-        table_cell(table, "Change", COLUMN_NOTES, "%s", differences_text(&event->differences));
+        table_row(table, "Date", 0, run_date(trend->history.runs[event->run], event->run).text);
+        table_text(table, "Change", COLUMN_NOTES, differences_text(&event->differences));
     }
     if (first)
         report_note(report, STYLE_DIM, "These are the last %d; --json lists them all.", EVENTS_MOST);

@@ -1,5 +1,4 @@
 /* The words that the printers of every judgement share. */
-#include "base/memory.h"
 #include "report/verdicts.h"
 #include <stdio.h>
 
@@ -104,21 +103,15 @@ Fact verdict_fact(Report *report, const Judgement *judgement, const JudgedDevice
         list_printf(&list, SEPARATOR, "%s: %s", judgement->gaps[0].subject, judgement->gaps[0].reason);
     return (Fact){.value =
                       verdict == VERDICT_UNCHANGED ? "no loss over the thresholds" : verdict_name(verdict),
-                  .detail = report_keep(report, text_take(&list)),
+                  .detail = report_take(report, &list),
                   .style = verdict == VERDICT_UNCHANGED ? STYLE_GOOD : verdict_style(verdict)};
-}
-
-static void warn_of_roofs(Report *report, const char *side, const Record *record) {
-    SCOPED char *distrust = health_roof_warning(record);
-    if (distrust)
-        report_add(report, BLOCK_WARNING, report_format(report, "%s: %s", side, distrust));
 }
 
 void add_device_notes(Report *report, const JudgedDevice *device, const char *first_name,
                       const ObservedRun *first, const char *last_name) {
     enum { CHECKS_MOST = 6 };
-    warn_of_roofs(report, first_name, first->record);
-    warn_of_roofs(report, last_name, device->run->record);
+    report_warning(report, first_name, arena_keep(&report->arena, health_roof_warning(first->record)));
+    report_warning(report, last_name, arena_keep(&report->arena, health_roof_warning(device->run->record)));
     for (size_t i = 0; i < device->check_count && i < CHECKS_MOST; i++) {
         const RunCheck *check = &device->checks[i];
         if (check->state == CHECK_FAULTY)

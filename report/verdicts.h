@@ -46,6 +46,9 @@ Fact verdict_fact(Report *report, const Judgement *judgement, const JudgedDevice
 void add_device_notes(Report *report, const JudgedDevice *device, const char *first_name,
                       const ObservedRun *first, const char *last_name);
 
+/* health.c: the verdict on one device. */
+Fact health_fact(Report *report, const JudgedDevice *device);
+
 /* Each adds one device's blocks. */
 void add_comparison(Report *report, const JudgedDevice *device, bool all_rows);
 void add_trend(Report *report, const JudgedDevice *trend, bool all_rows);

@@ -32,15 +32,14 @@ static void print_as_table(const Inventory *inventory, const DeviceInfo *best) {
     FOR_EACH (info, inventory->devices, inventory->count) {
         const char *type = info->type == DEVICE_GPU ? "GPU" : info->type == DEVICE_CPU ? "CPU" : "other";
         const char *state = is_default(info, best) ? "default" : info->problem[0] ? "unusable" : "";
-        table_row(table, NULL);
-        table_cell(table, "Id", 0, "%s", info->id)->style = STYLE_BOLD;
-        table_cell(table, "Type", 0, "%s", type);
-        table_cell(table, "Name", 0, "%s", info->name);
+        table_row(table, "Id", 0, info->id)->style = STYLE_BOLD;
+        table_text(table, "Type", 0, type);
+        table_text(table, "Name", 0, info->name);
         table_cell(table, "Units", COLUMN_NUMBER, "%u", info->units);
         table_number(table, "Memory", 0,
                      quantity_bytes(info->memory_bytes ? (double)info->memory_bytes : NAN));
-        table_cell(table, "Platform", 0, "%s", info->platform);
-        table_cell(table, "", 0, "%s", state)->style = info->problem[0] ? STYLE_BAD : STYLE_GOOD;
+        table_text(table, "Platform", 0, info->platform);
+        table_text(table, "", 0, state)->style = info->problem[0] ? STYLE_BAD : STYLE_GOOD;
         if (info->problem[0])
             report_note(report, STYLE_WARN, "%s: %s", info->id, info->problem);
     }

@@ -6,11 +6,10 @@
 #include "cli/terminal.h"
 
 static void list_id(Table *table, const char *id, const char *unit, const char *mode, const char *size) {
-    table_row(table, NULL);
-    table_cell(table, "Id", 0, "%s", id);
-    table_cell(table, "Unit", 0, "%s", unit);
-    table_cell(table, "Run by", 0, "%s", mode);
-    table_cell(table, "--size counts", COLUMN_NOTES, "%s", size ? size : "");
+    table_row(table, "Id", 0, id);
+    table_text(table, "Unit", 0, unit);
+    table_text(table, "Run by", 0, mode);
+    table_text(table, "--size counts", COLUMN_NOTES, size);
 }
 
 static void list_ids(const char *globs) {

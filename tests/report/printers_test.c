@@ -14,13 +14,13 @@ static Report *new_report(void) {
 static const char *as_text(Report *report, size_t columns) {
     Text text = {0};
     terminal_render(&text, report, (Screen){.columns = columns, .wraps = true});
-    return report_keep(report, text_take(&text));
+    return report_take(report, &text);
 }
 
 static const char *as_page(Report *report) {
     Text text = {0};
     html_render(&text, report);
-    return strstr(report_keep(report, text_take(&text)), "<body>");
+    return strstr(report_take(report, &text), "<body>");
 }
 
 START_TEST(what_is_empty_is_left_out) {
@@ -30,8 +30,7 @@ START_TEST(what_is_empty_is_left_out) {
     report_table(report);
     report_section(report, "second", "Rows", EVERYWHERE);
     Table *table = report_table(report);
-    table_row(table, NULL);
-    table_cell(table, "Name", 0, "copy");
+    table_row(table, "Name", 0, "copy");
     table_cell(table, "Hollow", COLUMN_NUMBER, "-");
     table_number(table, "Change", 0, signed_percent(-0.1));
     ck_assert_str_eq(as_text(report, 80), "Title\n\nRows\nName  Change\ncopy  -10.0%\n");
@@ -44,8 +43,7 @@ END_TEST
 START_TEST(optional_columns_go_before_names_are_cut) {
     Report *report = new_report();
     Table *table = report_table(report);
-    table_row(table, NULL);
-    table_cell(table, "Name", COLUMN_NAME, "a_name_of_twenty_four_ch");
+    table_row(table, "Name", COLUMN_NAME, "a_name_of_twenty_four_ch");
     table_cell(table, "Extra", COLUMN_OPTIONAL, "12345");
     table_cell(table, "Need", 0, "1234");
     ck_assert_contains(as_text(report, 37), "a_name_of_twenty_four_ch  12345  1234\n");
@@ -61,15 +59,14 @@ START_TEST(any_name_stays_text_in_a_row_that_fits) {
         Report *report = new_report();
         Table *table = report_table(report);
         for (int row = 0; row < 4; row++) {
-            const char *name = report_keep(report, random_text(&random));
-            table_row(table, NULL);
-            table_cell(table, "Name", COLUMN_NAME, "<x>%s%s", name, name);
+            const char *name = arena_keep(&report->arena, random_text(&random));
+            table_row(table, "Name", COLUMN_NAME, report_format(report, "<x>%s%s", name, name));
             table_number(table, "Rate", COLUMN_OPTIONAL, quantity(1e12 * random_uniform(&random), "B/s"));
             table_number(table, "Share", 0, percent(random_uniform(&random)));
             table_cell(table, "Notes", COLUMN_NOTES, "some words that may not fit beside their row");
         }
         size_t columns = 40 + random_below(&random, 60);
-        char **lines = report_keep(report, list_split(as_text(report, columns), '\n', NULL));
+        char **lines = arena_keep(&report->arena, list_split(as_text(report, columns), '\n', NULL));
         for (; *lines; lines++)
             ck_assert_msg(utf8_width(*lines) <= columns && !strchr(*lines, '\033'), "%s", *lines);
         ck_assert_ptr_null(strstr(as_page(report), "<x>"));
