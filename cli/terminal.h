@@ -1,7 +1,7 @@
 /* Standard output and standard error: reports, warnings and progress. */
 #pragma once
 
-#include "report/printers.h"
+#include "report/report.h"
 #include <stdio.h>
 
 /* Colour only on a terminal, and not under NO_COLOR. */

@@ -1,6 +1,5 @@
 /* The report of a comparison: each row's change against its threshold, what else differs, and the verdict. */
-#include "base/memory.h"
-#include "plot/chart/names.h"
+#include "plot/chart/chart.h"
 #include "report/sections.h"
 #include "report/verdicts.h"
 #include <math.h>
@@ -91,15 +90,12 @@ static void count_other_rows(Report *report, const JudgedDevice *device) {
         report_note(report, STYLE_PLAIN,
                     "%zu row%s passed. The closest is %.60s at %s, %s. --all lists them.", passed,
                     plural(passed), nearest->id, signed_percent(nearest->change).text,
-                    verdict_words(nearest).text)
-            ->medium = ON_TERMINAL;
+                    verdict_words(nearest).text);
     else if (nearest)
         report_note(report, STYLE_PLAIN, "%zu row%s passed with no loss. --all lists them.", passed,
-                    plural(passed))
-            ->medium = ON_TERMINAL;
+                    plural(passed));
     if (added.length)
-        report_note(report, STYLE_PLAIN, "New, with nothing to compare: %s.", added.data)->medium =
-            ON_TERMINAL;
+        report_note(report, STYLE_PLAIN, "New, with nothing to compare: %s.", added.data);
 }
 
 static void add_rows(Report *report, const JudgedDevice *device, bool all_rows) {
@@ -110,6 +106,7 @@ static void add_rows(Report *report, const JudgedDevice *device, bool all_rows) 
     add_table(report, device, true, scale);
     report_section(report, "others", "Rows that passed", EVERYWHERE);
     if (!all_rows) {
+        report->medium = ON_TERMINAL;
         count_other_rows(report, device);
         report->medium = ON_PAGE;
     }
@@ -144,7 +141,7 @@ static void add_side(Report *report, const char *side, const Record *record, siz
 }
 
 void add_comparison(Report *report, const JudgedDevice *device, bool all_rows) {
-    const Record **records = arena_keep(&report->arena, allocate(2, sizeof *records));
+    const Record **records = arena_allocate(&report->arena, 2, sizeof *records);
     records[0] = device_base(device)->record;
     records[1] = device->run->record;
     Plot plot = {.records = records, .record_count = 2};

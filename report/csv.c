@@ -1,7 +1,7 @@
 #include "base/escape.h"
 #include "base/memory.h"
 #include "base/stats.h"
-#include "plot/chart/names.h"
+#include "plot/chart/chart.h"
 #include "record/node.h"
 #include "report/result.h"
 #include "report/sections.h"

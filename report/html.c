@@ -2,7 +2,6 @@
 #include "base/embedded.h"
 #include "base/escape.h"
 #include "base/file.h"
-#include "report/printers.h"
 #include "report/sections.h"
 #include <ctype.h>
 #include <math.h>

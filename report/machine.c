@@ -1,6 +1,6 @@
 /* How a record was made: the state of the device and its host, and a paragraph on method that a paper could
  * quote. */
-#include "plot/chart/names.h"
+#include "plot/chart/chart.h"
 #include "record/roofline.h"
 #include "report/sections.h"
 

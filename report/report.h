@@ -1,5 +1,5 @@
-/* The model of a report: a title, a verdict and a list of blocks. A report is built once, and printers.h
- * prints it for the terminal or as a page. All its text is plain; the printers escape it. Whatever is empty
+/* The model of a report: a title, a verdict and a list of blocks. A report is built once, and then
+ * printed for the terminal or as a page. All its text is plain; the printers escape it. Whatever is empty
  * is left out: a section, a heading, a table, a column, a fact. */
 #pragma once
 
@@ -148,3 +148,20 @@ Quantity signed_percent(double change); /* "-3.1%" */
 /* Appends `item` between `before` and `after`, and after `separator` if the list has others. Adds nothing for
  * an item that is NULL, "" or "-". */
 void list_add(Text *list, const char *separator, const char *before, const char *item, const char *after);
+
+/* terminal.c and html.c: the two printers. They append to `out`, and escape what they are given. */
+typedef struct {
+    size_t columns; /* that tables must fit */
+    bool wraps;     /* so must sentences; in a pipe each stays one line, for grep */
+    bool colour;
+} Screen;
+
+void terminal_render(Text *out, const Report *report, Screen screen);
+
+/* Text on a line that has reached column `indent`, where it goes on if it is wrapped. It breaks only at
+ * spaces, so a path or a flag stays whole. */
+void terminal_add_words(Text *out, Screen screen, size_t indent, Style style, const char *words);
+
+/* One HTML file that loads nothing from outside. */
+void html_render(Text *out, const Report *report);
+bool html_write(const Report *report, const char *path, Error *error);

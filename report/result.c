@@ -2,7 +2,6 @@
 #include "report/result.h"
 #include "base/memory.h"
 #include "plot/chart/chart.h"
-#include "report/printers.h"
 #include "report/sections.h"
 #include "report/verdicts.h"
 #include <math.h>

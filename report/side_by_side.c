@@ -1,5 +1,6 @@
 /* Several records in columns, with ratios to the first: as tables of a report, and as CSV. */
 #include "base/escape.h"
+#include "base/map.h"
 #include "plot/chart/chart.h"
 #include "report/result.h"
 #include "report/sections.h"
@@ -111,35 +112,29 @@ static void add_row(Table *table, Columns *columns, const View *view, const Side
     }
 }
 
-static const char *fact_in(const Block *facts, const char *name) {
-    FOR_EACH (fact, facts->facts, facts->fact_count)
-        if (strcmp(fact->name, name) == 0)
-            return fact->value;
-    return "";
-}
-
 /* Of the facts that a page gives under Machine, less those that differ between any two runs or boards. */
 static void add_differing_facts(Report *report, const Columns *columns) {
     const Plot *plot = columns->plot;
     Report *machines = report_new(NULL);
-    for (size_t i = 0; i < plot->record_count; i++)
+    ScopedMap facts = {0}; /* from each name to the records' values */
+    for (size_t i = 0; i < plot->record_count; i++) {
         add_machine(machines, plot, i);
-    Table *table = report_table(report);
-    for (size_t first = 0; first < plot->record_count; first++) {
-        const Block *own = machines->blocks[first];
-        FOR_EACH (fact, own->facts, own->fact_count) {
-            bool differs = false, told = is_one_of(fact->name, "Id|UUID|Serial number|PCI address|Made");
-            for (size_t i = 0; i < plot->record_count; i++) {
-                const char *value = fact_in(machines->blocks[i], fact->name);
-                differs = differs || strcmp(value, fact->value) != 0;
-                told = told || (i < first && *value);
-            }
-            if (told || !differs)
-                continue;
-            table_row(table, "What differs", 0, fact->name);
-            for (size_t i = 0; i < plot->record_count; i++)
-                table_text(table, columns->names[i], COLUMN_NAME, fact_in(machines->blocks[i], fact->name));
+        FOR_EACH (fact, machines->blocks[i]->facts, machines->blocks[i]->fact_count) {
+            const char **values = map_obtain_named(&facts, fact->name, plot->record_count * sizeof *values);
+            values[i] = fact->value;
         }
+    }
+    Table *table = report_table(report);
+    FOR_EACH (fact, facts.entries, facts.count) {
+        const char **values = fact->value;
+        bool differs = false;
+        for (size_t i = 0; i < plot->record_count; i++)
+            differs = differs || !strings_equal(values[i], values[0]);
+        if (!differs || is_one_of(fact->name, "Id|UUID|Serial number|PCI address|Made"))
+            continue;
+        table_row(table, "What differs", 0, fact->name);
+        for (size_t i = 0; i < plot->record_count; i++)
+            table_text(table, columns->names[i], COLUMN_NAME, values[i]);
     }
     report_free(machines);
 }

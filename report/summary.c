@@ -2,7 +2,7 @@
 #include "base/stats.h"
 #include "calib/diagnose/diagnose.h"
 #include "calib/placing.h"
-#include "plot/chart/names.h"
+#include "plot/chart/chart.h"
 #include "report/sections.h"
 #include <math.h>
 

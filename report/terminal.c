@@ -1,7 +1,7 @@
 /* Prints a report as text. */
 #include "base/escape.h"
 #include "base/memory.h"
-#include "report/printers.h"
+#include "report/report.h"
 #include <string.h>
 #include <sys/param.h>
 

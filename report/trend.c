@@ -1,6 +1,6 @@
 /* The report of a trend: the rows that changed, by date, beside what else changed then. */
 #include "base/memory.h"
-#include "plot/chart/names.h"
+#include "plot/chart/chart.h"
 #include "record/measurements.h"
 #include "report/verdicts.h"
 

@@ -1,6 +1,6 @@
 #include "cli/verdicts.h"
 #include "plot/plot.h"
-#include "report/printers.h"
+#include "report/report.h"
 #include <string.h>
 #include <strings.h>
 

@@ -10,8 +10,7 @@
 typedef struct {
     const Plot *plot;
     Figure *figure;
-    Font font;
-    double left, start, room; /* where names and bars start, and the length of the longest */
+    double start, room; /* where the bars start, and the length of the longest */
 } Bars;
 
 /* The host's latencies have no cycles. */
@@ -49,10 +48,11 @@ static const char *caption_of(const Bars *bars, const SideRow *row, size_t index
 
 static void add_row(const Bars *bars, const SideRow *row, double longest) {
     Figure *figure = bars->figure;
+    const Page *page = &figure->page;
     size_t count = bars->plot->record_count;
-    const char *name =
-        font_fit(&figure->arena, row->id, bars->font, figure->page.cells, bars->start - bars->left - 3 * GAP);
-    figure_text(figure, NULL, (Position){bars->left, figure->height + PITCH / 2}, name, bars->font,
+    const char *name = font_fit(&figure->arena, row->id, page->label_font, page->cells,
+                                bars->start - page->text_left - 3 * GAP);
+    figure_text(figure, NULL, (Position){page->text_left, figure->height + PITCH / 2}, name, page->label_font,
                 COLOUR_TEXT);
     for (size_t i = 0; i < count; i++, figure->height += PITCH) {
         DrawStyle style = style_of_series(i);
@@ -62,11 +62,11 @@ static void add_row(const Bars *bars, const SideRow *row, double longest) {
             figure_mark(figure, NULL, (Position){bars->start - 1.5 * GAP, y}, style, 3.3);
         if (share > 0)
             figure_line(figure, NULL, (Position){bars->start, y}, end, style, PITCH - 4)->kind = ITEM_BAR;
-        end.x = figure->page.cells ? ceil(end.x / CELL_WIDTH) * CELL_WIDTH : end.x;
+        end.x = page->cells ? ceil(end.x / CELL_WIDTH) * CELL_WIDTH : end.x;
         figure_text(figure, NULL, (Position){end.x + (share > 0 ? GAP : 0), y}, caption_of(bars, row, i),
-                    bars->font, share > 0 ? COLOUR_TEXT : COLOUR_MUTED);
+                    page->label_font, share > 0 ? COLOUR_TEXT : COLOUR_MUTED);
     }
-    figure->height += figure->page.cells ? 0 : 6;
+    figure->height += page->cells ? 0 : 6;
 }
 
 static const char *qualifier_of(const SideRow *row) {
@@ -104,18 +104,18 @@ Figure *chart_bars(const Plot *plot, Page page) {
     for (size_t i = 0; plot->record_count > 1 && i < plot->record_count; i++)
         legend_add(&legend, style_of_series(i), SAMPLE_MARK, name_of_record(&arena, plot, i));
     SideRows side = side_rows(&figure->arena, plot, plot->bars);
-    Bars bars = {plot, figure, page.narrow ? FONT_SMALL : FONT_LABEL, .left = layout_text_left(figure)};
+    Bars bars = {.plot = plot, .figure = figure};
     double names = 0, captions = 0;
     bool has_unlike = false;
     FOR_EACH (row, side.rows, side.count) {
-        names = fmax(names, font_width(row->id, bars.font, page.cells));
+        names = fmax(names, font_width(row->id, page.label_font, page.cells));
         for (size_t j = 0; j < plot->record_count; j++) {
             const char *caption = caption_of(&bars, row, j);
-            captions = fmax(captions, font_width(caption, bars.font, page.cells));
+            captions = fmax(captions, font_width(caption, page.label_font, page.cells));
             has_unlike = has_unlike || strstr(caption, UNLIKE_MARK);
         }
     }
-    bars.start = bars.left + ceil(fmin(names, page.width / 3) / GAP + 3) * GAP;
+    bars.start = page.text_left + ceil(fmin(names, page.width / 3) / GAP + 3) * GAP;
     bars.room = fmax(page.width - PAGE_MARGIN - bars.start - GAP - captions, GAP);
     bool *drawn = arena_allocate(&figure->arena, side.count, sizeof *drawn);
     for (size_t i = 0; i < side.count; i++)

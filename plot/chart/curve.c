@@ -105,7 +105,7 @@ static Span within(Span fitted, const double range[2]) {
 
 static Axis fit_x(const Plot *plot, const Curve *curve, Span span, const Page *page) {
     const char *unit = curve_axis_unit(plot, false);
-    double ticks = layout_ticks_across(page), margin = pow(span.high / span.low, 0.03);
+    double ticks = page->ticks_across, margin = pow(span.high / span.low, 0.03);
     bool counted = is_named(curve, "occupancy") || is_named(curve, "registers") || is_named(curve, "units");
     bool linear = counted || span.low <= 0 || span.high < span.low * LOGARITHMIC_FROM;
     span = within(linear ? (Span){0, fmax(span.high, 1e-12) * 1.04}

@@ -1,4 +1,4 @@
-#include "plot/chart/names.h"
+#include "plot/chart/chart.h"
 
 #include "base/map.h"
 #include "base/memory.h"

@@ -10,7 +10,7 @@ static void make_room_for_labels(Span *span, const Scene *scene, const Page *pag
     double low = span->low, most = page->narrow || scene->key ? 36 : 140;
     for (size_t i = 0; i < scene->dot_count && !page->cells; i++) {
         double room = fmin(font_width(scene->dots[i].subject.point->name, FONT_LABEL, false), most) + 16;
-        span_add(span, low * pow(scene->dots[i].intensity / low, 1 / (1 - room / layout_frame_width(page))));
+        span_add(span, low * pow(scene->dots[i].intensity / low, 1 / (1 - room / page->frame_width)));
     }
 }
 
@@ -119,7 +119,7 @@ static const Panel *add_main_panel(const Scene *scene, Figure *figure) {
     const Page *page = &figure->page;
     Span intensities = within_range(intensity_span(scene, page), scene->plot->x_range);
     Span rates = within_range(rate_span(scene, intensities, page), scene->plot->y_range);
-    Axis x = axis_decades(intensities.low, intensities.high, "FLOP/B", layout_ticks_across(page));
+    Axis x = axis_decades(intensities.low, intensities.high, "FLOP/B", page->ticks_across);
     Axis y = axis_decades(rates.low, rates.high, "FLOP/s", layout_ticks_up(page->frame_height));
     const char *level = name_of_roof(level_name(scene->plot->level));
     const char *title = scene->plot->all_levels
@@ -136,20 +136,14 @@ static const char *counting_of(const Scene *scene) {
     return scene->dot_count ? counted_name(scene->dots[0].subject.point->counted) : NULL;
 }
 
-static size_t count_left_out(const Figure *figure) {
-    size_t count = 0;
-    FOR_EACH (label, figure->labels, figure->label_count)
-        count += !label->placed && !label->optional;
-    return count;
-}
-
 /* Such a dot may stand above every roof, as `matmul.tensor` does in a quick run. */
 static void note_missing_roof(const Scene *scene, Text *note) {
     FOR_EACH (dot, scene->dots, scene->dot_count) {
         const Roofline *measured = &scene->roofs[dot->subject.record_index].measured;
         const RoofType *missing = missing_roof(measured, dot->subject.point);
         if (missing && !span_is_empty(roofs_span(measured, missing->kind))) {
-            text_printf(note, "Some points have no roof here: %s was not measured. ", roof_probe_id(missing));
+            list_printf(note, " ", "Some points have no roof here: %s was not measured.",
+                        roof_probe_id(missing));
             return;
         }
     }
@@ -167,56 +161,59 @@ static void add_notes(const Scene *scene, Figure *figure) {
         profiles = profiles || dot->replaced;
         ladders = ladders || (dot->superseded && !dot->replaced);
     }
+    size_t left_out = 0;
+    FOR_EACH (label, figure->labels, figure->label_count)
+        left_out += !label->placed && !label->optional;
     ScopedText note = {0};
     /* A paper's caption explains the figure; what was left out is said on every page. */
     if (!figure->page.narrow) {
         if (ladders || profiles)
-            text_printf(&note, "Arrows lead from %s. ",
+            list_printf(&note, " ", "Arrows lead from %s.",
                         profiles ? "each kernel before (hollow) to after"
                                  : "earlier steps (hollow) to tuned ones");
         if (references)
-            text_add(&note, "Rings are references. ");
+            list_printf(&note, " ", "Rings are references.");
         if (scene->last_steps_only)
-            text_add(&note, "Each ladder shows its last step. ");
+            list_printf(&note, " ", "Each ladder shows its last step.");
         if (sized && !figure->page.cells)
-            text_add(&note, "Larger marks took more of the time. ");
+            list_printf(&note, " ", "Larger marks took more of the time.");
         if (uncertain)
-            text_add(&note, "Upright lines are the ranges of uncertain counts. ");
+            list_printf(&note, " ", "Upright lines are the ranges of uncertain counts.");
         if (scene->key && scene->key[0].remark)
-            text_add(&note, "Percentages are shares of kernel time. ");
+            list_printf(&note, " ", "Percentages are shares of kernel time.");
         if (counting_of(scene))
-            text_printf(&note, "Intensity counts %.20s bytes. ", counting_of(scene));
+            list_printf(&note, " ", "Intensity counts %.20s bytes.", counting_of(scene));
     }
     const Roofline *measured = &scene->roofs[0].measured;
     bool memory = !span_is_empty(roofs_span(measured, ROOF_MEMORY));
     if (scene->plot->record_count == 1 && memory == span_is_empty(roofs_span(measured, ROOF_COMPUTE)))
-        text_printf(&note, "The result holds no %s roof, so there is no ridge. ",
+        list_printf(&note, " ", "The result holds no %s roof, so there is no ridge.",
                     memory ? "compute" : "bandwidth");
     note_missing_roof(scene, &note);
     if (scene->plot->all_levels && scene->dot_count && !inner_levels)
-        text_add(&note,
-                 "Only DRAM bytes are known of these points; a profile with counters gives L1's and L2's. ");
+        list_printf(
+            &note, " ",
+            "Only DRAM bytes are known of these points; a profile with counters gives L1's and L2's.");
     if (scene->plot->limits && !has_limits(scene))
-        text_add(&note, "No physical limit is known for these roofs. ");
+        list_printf(&note, " ", "No physical limit is known for these roofs.");
     if (scene->out_of_range)
-        text_printf(&note, "Not shown: %zu outside the ranges. ", scene->out_of_range);
+        list_printf(&note, " ", "Not shown: %zu outside the ranges.", scene->out_of_range);
     if (scene->bypassing)
-        text_printf(&note, "Not shown: L1 marks of %zu that bypass L1. ", scene->bypassing);
+        list_printf(&note, " ", "Not shown: L1 marks of %zu that bypass L1.", scene->bypassing);
     if (wrong)
-        text_add(&note, "Hollow marks are cases with a wrong output. ");
+        list_printf(&note, " ", "Hollow marks are cases with a wrong output.");
     if (scene->beyond_top)
-        text_printf(&note, "Shown: the %zu longest of %zu kernels. ", scene->dot_count,
+        list_printf(&note, " ", "Shown: the %zu longest of %zu kernels.", scene->dot_count,
                     scene->dot_count + scene->beyond_top);
     if (scene->unplaceable)
-        text_printf(&note, "Not shown: %zu with no time, or no bytes at this level. ", scene->unplaceable);
-    if (count_left_out(figure))
-        text_printf(&note, "No room for %zu of the labels. ", count_left_out(figure));
+        list_printf(&note, " ", "Not shown: %zu with no time, or no bytes at this level.",
+                    scene->unplaceable);
+    if (left_out)
+        list_printf(&note, " ", "No room for %zu of the labels.", left_out);
     if (!figure->label_count && !measured->count && !scene->out_of_range)
-        text_add(&note, "The result holds no roof and no point. ");
-    if (note.length) {
-        note.data[--note.length] = '\0';
+        list_printf(&note, " ", "The result holds no roof and no point.");
+    if (note.length)
         layout_note(figure, note.data);
-    }
 }
 
 static bool is_crowded(const Figure *figure) {
@@ -252,7 +249,7 @@ static bool has_long_names(const Scene *scene, const Page *page) {
     size_t cut = 0;
     FOR_EACH (dot, scene->dots, scene->dot_count) {
         const char *name = name_of_kernel(scene->arena, dot->subject.point->name);
-        cut += font_width(name, FONT_LABEL, page->cells) > labels_max_width(page);
+        cut += font_width(name, FONT_LABEL, page->cells) > page->label_width;
     }
     return cut > 2;
 }

@@ -63,7 +63,7 @@ Figure *chart_soak(const Plot *plot, Page page) {
         last = span_is_empty(traces_span(&traces[i], true)) ? last : i;
     }
     traces_add_legend(&traces[0], figure);
-    Axis x = axis_linear(0, seconds * 1.02, "s", layout_ticks_across(&page) * 0.8);
+    Axis x = axis_linear(0, seconds * 1.02, "s", page.ticks_across * 0.8);
     for (size_t i = 0; i < PANELS_MAX; i++) {
         if (span_is_empty(traces_span(&traces[i], true)))
             continue;

@@ -29,8 +29,8 @@ static Axis fit_axis(const Scene *scene, const Page *page) {
     Span all = {fmin(roofs.low, rates.low), fmax(roofs.high, rates.high)};
     if (roofs.high > fmin(roofs.low, rates.high) * LINEAR_UP_TO)
         return axis_decades(all.low / pow(all.high / all.low, page->narrow ? 0.6 : 0.25), all.high * 1.5,
-                            "B/s", layout_ticks_across(page));
-    return axis_linear(-all.high * 0.015, all.high * 1.04, "B/s", layout_ticks_across(page) * 0.8);
+                            "B/s", page->ticks_across);
+    return axis_linear(-all.high * 0.015, all.high * 1.04, "B/s", page->ticks_across * 0.8);
 }
 
 static void draw_roofs(const Scene *scene, Figure *figure, const Panel *panel) {

@@ -72,7 +72,7 @@ static const char *time_of(const Record *record) {
 /* Runs are evenly spaced, as the fit takes them. */
 static Axis axis_of_runs(const JudgedDevice *trend, const Page *page) {
     const double count = (double)trend->history.count;
-    const size_t every = (size_t)ceil(count * DATE_WIDTH / layout_frame_width(page));
+    const size_t every = (size_t)ceil(count * DATE_WIDTH / page->frame_width);
     Axis axis = axis_blank();
     axis.low = -0.5 - count / 60;
     axis.high = count - 0.5 + count / 60;

@@ -4,21 +4,32 @@
 #include <math.h>
 #include <stdlib.h>
 
+static Page with_measures(Page page) {
+    page.text_left = page.cells ? 0 : page.narrow ? PAGE_MARGIN : FRAME_LEFT;
+    page.text_right = page.width - (page.narrow ? PAGE_MARGIN : FRAME_RIGHT_MARGIN);
+    page.frame_width = page.width - FRAME_LEFT - FRAME_RIGHT_MARGIN;
+    page.ticks_across = page.frame_width / (page.cells ? 76 : 56);
+    page.label_width = page.narrow ? 210 : 300;
+    page.label_font = page.narrow ? FONT_SMALL : FONT_LABEL;
+    return page;
+}
+
 Page page_wide(void) {
-    return (Page){.width = 880, .frame_height = 480, .pixels_per_inch = 96, .titled = true};
+    return with_measures((Page){.width = 880, .frame_height = 480, .pixels_per_inch = 96, .titled = true});
 }
 
 Page page_column(void) {
-    return (Page){.width = 420, .frame_height = 310, .pixels_per_inch = 120, .narrow = true};
+    return with_measures((Page){.width = 420, .frame_height = 310, .pixels_per_inch = 120, .narrow = true});
 }
 
 Page page_phone(void) {
-    return (Page){.width = 372, .frame_height = 380, .narrow = true};
+    return with_measures((Page){.width = 372, .frame_height = 380, .narrow = true});
 }
 
 Page page_terminal(size_t columns) {
     double width = fmin(fmax((double)columns, 50), 132) * CELL_WIDTH;
-    return (Page){.width = width, .frame_height = 24 * CELL_HEIGHT, .titled = true, .cells = true};
+    return with_measures(
+        (Page){.width = width, .frame_height = 24 * CELL_HEIGHT, .titled = true, .cells = true});
 }
 
 Position page_snap(const Page *page, Position position) {

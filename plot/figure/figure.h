@@ -127,6 +127,8 @@ unsigned colour_rgb(Colour colour, bool dark); /* 0xRRGGBB */
 /* figure.c: the page, its panels and its items. */
 #define PANELS_MAX 4
 #define PAGE_MARGIN 12.0
+#define FRAME_LEFT 68.0 /* room for an axis title and ticks of five digits */
+#define FRAME_RIGHT_MARGIN 20.0
 #define MARK_RADIUS 4.6
 #define ARROW_HEAD 6.5
 #define LEADER_THICKNESS 0.6
@@ -138,6 +140,13 @@ typedef struct {
     bool narrow; /* a paper's column or a phone */
     bool titled;
     bool cells; /* a terminal: text is upright, and all of one size */
+
+    /* What follows from those. */
+    double text_left, text_right; /* of headings, legends, keys and notes */
+    double frame_width;
+    double ticks_across; /* how many have room for a text */
+    double label_width;  /* the most */
+    Font label_font;
 } Page;
 
 Page page_wide(void);
@@ -260,9 +269,8 @@ Position panel_position(const Panel *panel, double x, double y);
 /* The figure's title and the subtitle, if the page has titles. */
 void layout_heading(Figure *figure, const char *subtitle);
 
-/* A heading within the figure, and where such text starts. */
+/* A heading within the figure. */
 void layout_subheading(Figure *figure, const char *text);
-double layout_text_left(const Figure *figure);
 
 /* Legend entries flow in rows. Start with a Legend of {figure}. */
 typedef struct {
@@ -274,10 +282,7 @@ typedef enum { SAMPLE_MARK = 1, SAMPLE_LINE = 2, SAMPLE_BOTH = 3 } LegendSample;
 
 void legend_add(Legend *legend, DrawStyle style, LegendSample sample, const char *text);
 
-double layout_frame_width(const Page *page);
-
-/* How many ticks have room for a text: across the page, and up a panel. */
-double layout_ticks_across(const Page *page);
+/* How many ticks have room for a text, up a panel. */
 double layout_ticks_up(double frame_height);
 
 /* A title gets its axis's unit added, and may be NULL. */
@@ -324,9 +329,8 @@ Places places_for(Arena *arena, const Label *label, const Figure *figure);
 /* labels.c: places labels so that none overlaps another or a mark, or leaves its panel. Each label has a list
  * of possible places, priced by distance and by the lines that they cross; a seeded search picks the cheapest
  * set. A label with no free place is left out, never drawn over another. */
-double labels_max_width(const Page *page);
 
-/* Cuts the text to that width. The result is valid until the next is added. */
+/* Cuts the text to the page's label_width. The result is valid until the next is added. */
 Label *labels_add(Figure *figure, const Panel *panel, const char *text, Position anchor, Colour colour);
 
 /* The same, by the top of a vertical line. */

@@ -25,16 +25,11 @@ typedef struct {
     uint64_t random_state;
 } Search;
 
-double labels_max_width(const Page *page) {
-    return page->narrow ? 210 : 300;
-}
-
 Label *labels_add(Figure *figure, const Panel *panel, const char *text, Position anchor, Colour colour) {
     const Page *page = &figure->page;
-    const Font font = page->narrow ? FONT_SMALL : FONT_LABEL;
     Label *label = ARENA_APPEND(&figure->arena, figure->labels, figure->label_count);
-    *label = (Label){.font = font, .colour = colour, .panel = panel, .tie = {TIE_BESIDE, anchor}};
-    label->text = font_fit(&figure->arena, text, font, page->cells, labels_max_width(page));
+    *label = (Label){.font = page->label_font, .colour = colour, .panel = panel, .tie = {TIE_BESIDE, anchor}};
+    label->text = font_fit(&figure->arena, text, label->font, page->cells, page->label_width);
     return label;
 }
 

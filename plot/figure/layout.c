@@ -5,8 +5,6 @@
 #include <string.h>
 
 #define ROW_HEIGHT CELL_HEIGHT
-#define FRAME_LEFT 68.0 /* room for an axis title and ticks of five digits */
-#define FRAME_RIGHT_MARGIN 20.0
 
 /* Spacing, which a terminal does not get: it has only whole rows. */
 static void add_gap(Figure *figure, double height) {
@@ -19,14 +17,6 @@ static double add_row(Figure *figure) {
     return figure->height - ROW_HEIGHT / 2;
 }
 
-double layout_text_left(const Figure *figure) {
-    return figure->page.cells ? 0 : figure->page.narrow ? PAGE_MARGIN : FRAME_LEFT;
-}
-
-static double text_right(const Figure *figure) {
-    return figure->page.width - (figure->page.narrow ? PAGE_MARGIN : FRAME_RIGHT_MARGIN);
-}
-
 static Item *add_fitted(Figure *figure, Position position, const char *text, Font font, Colour colour,
                         double width) {
     const char *fitted = font_fit(&figure->arena, text, font, figure->page.cells, width);
@@ -34,8 +24,8 @@ static Item *add_fitted(Figure *figure, Position position, const char *text, Fon
 }
 
 static void add_text_row(Figure *figure, const char *text, Font font, Colour colour) {
-    Position position = {layout_text_left(figure), add_row(figure)};
-    add_fitted(figure, position, text, font, colour, text_right(figure) - position.x);
+    Position position = {figure->page.text_left, add_row(figure)};
+    add_fitted(figure, position, text, font, colour, figure->page.text_right - position.x);
 }
 
 void layout_heading(Figure *figure, const char *subtitle) {
@@ -59,11 +49,11 @@ void legend_add(Legend *legend, DrawStyle style, LegendSample sample, const char
     Figure *figure = legend->figure;
     double sample_width = sample & SAMPLE_LINE ? 4 * CELL_WIDTH : CELL_WIDTH * 1.5;
     double indent = sample_width + (figure->page.cells ? CELL_WIDTH : 5);
-    double most = text_right(figure) - layout_text_left(figure) - indent;
+    double most = figure->page.text_right - figure->page.text_left - indent;
     double width = fmin(font_width(text, FONT_LABEL, figure->page.cells), most);
-    if (legend->y == 0 || legend->x + indent + width > text_right(figure)) {
+    if (legend->y == 0 || legend->x + indent + width > figure->page.text_right) {
         add_gap(figure, 2);
-        legend->x = layout_text_left(figure);
+        legend->x = figure->page.text_left;
         legend->y = add_row(figure);
     }
     Position start = {legend->x, legend->y};
@@ -73,14 +63,6 @@ void legend_add(Legend *legend, DrawStyle style, LegendSample sample, const char
         figure_mark(figure, NULL, (Position){start.x + sample_width / 2, start.y}, style, 4);
     add_fitted(figure, (Position){start.x + indent, start.y}, text, FONT_LABEL, COLOUR_TEXT, most);
     legend->x += indent + width + (figure->page.cells ? 2 * CELL_WIDTH : 10);
-}
-
-double layout_frame_width(const Page *page) {
-    return page->width - FRAME_LEFT - FRAME_RIGHT_MARGIN;
-}
-
-double layout_ticks_across(const Page *page) {
-    return layout_frame_width(page) / (page->cells ? 76 : 56);
 }
 
 double layout_ticks_up(double frame_height) {
@@ -166,7 +148,7 @@ static size_t key_columns(const Figure *figure, const KeyEntry *entries, size_t 
 }
 
 void layout_key(Figure *figure, const KeyEntry *entries, size_t count) {
-    double width = text_right(figure) - layout_text_left(figure);
+    double width = figure->page.text_right - figure->page.text_left;
     size_t columns = key_columns(figure, entries, count, width);
     size_t rows = (count + columns - 1) / columns;
     double pitch = floor(width / (double)columns / CELL_WIDTH) * CELL_WIDTH;
@@ -176,7 +158,7 @@ void layout_key(Figure *figure, const KeyEntry *entries, size_t count) {
         for (size_t column = 0; column * rows + row < count; column++) {
             size_t index = column * rows + row;
             add_key_entry(figure, &entries[index], index + 1,
-                          (Position){layout_text_left(figure) + (double)column * pitch, y}, pitch);
+                          (Position){figure->page.text_left + (double)column * pitch, y}, pitch);
         }
     }
     add_gap(figure, 2);
@@ -191,7 +173,7 @@ static size_t words_that_fit(const Figure *figure, char *text) {
         text[longer] = '\0';
         double width = font_width(text, FONT_SMALL, figure->page.cells);
         text[longer] = following;
-        if (width > text_right(figure) - layout_text_left(figure))
+        if (width > figure->page.text_right - figure->page.text_left)
             break;
         fitting = longer;
     }

@@ -43,11 +43,10 @@ static double share_above(const Figure *figure, double y) {
 
 /* With a point, since gnuplot divides whole numbers as C does. What is on the frame goes on for ever. */
 static Quantity number(double value, double to_low_edge, double to_high_edge) {
-    Quantity written;
     if (to_low_edge < ON_EDGE || to_high_edge < ON_EDGE)
-        snprintf(written.text, sizeof written.text, "%sfar", to_low_edge < ON_EDGE ? "-" : "");
-    else
-        snprintf(written.text, sizeof written.text, "%#.5g", value);
+        return to_low_edge < ON_EDGE ? (Quantity){"-far"} : (Quantity){"far"};
+    Quantity written;
+    snprintf(written.text, sizeof written.text, "%#.5g", value);
     return written;
 }
 
@@ -159,34 +158,30 @@ static void add_area(const Script *script, const Item *item) {
 }
 
 /* A roof or a guide is cut off at the ranges, and goes on to them where it met the frame. */
-static void add_clipped_line(const Script *script, const Item *item) {
+static void add_clipped_line(const Item *item, Text *out) {
     const Panel *panel = item->panel;
-    Position from = item->positions[0], to = item->positions[1];
-    if (from.x > to.x || (from.x == to.x && from.y < to.y)) {
-        from = item->positions[1];
-        to = item->positions[0];
-    }
-    Quantity left = x_of(panel, from), right = x_of(panel, to), low = y_of(panel, from),
-             high = y_of(panel, to);
-    if (is_sloped(panel, from, to)) {
+    const Position *ends = item->positions;
+    const bool backwards = ends[0].x > ends[1].x || (ends[0].x == ends[1].x && ends[0].y < ends[1].y);
+    const Position from = ends[backwards], to = ends[!backwards], values = panel_values(panel, from);
+    const Quantity left = x_of(panel, from), right = x_of(panel, to), low = y_of(panel, from),
+                   high = y_of(panel, to);
+    const char *when = item->fills_gap ? "changed && " : "";
+    if (is_sloped(panel, from, to))
         text_printf(
-            script->out,
+            out,
             "B = %#.5g; a = enter(B, %s); b = leave(B, %s); if (%sa < b) set arrow from a, a * B to b, b * B",
             bandwidth_at(panel, from), *low.text == '-' ? low.text : left.text,
-            *high.text == 'f' ? high.text : right.text, item->fills_gap ? "changed && " : "");
-        return;
-    }
-    bool level = fabs(from.y - to.y) <= ON_EDGE;
-    Position values = panel_values(panel, from);
-    text_printf(script->out, "a = clip_%c(%s); b = clip_%c(%s); if (%sa < b && ", level ? 'x' : 'y',
-                level ? left.text : low.text, level ? 'x' : 'y', level ? right.text : high.text,
-                item->fills_gap ? "changed && " : "");
-    if (level)
-        text_printf(script->out, "shown(a, %#.5g)) set arrow from a, %.5g to b, %.5g", values.y, values.y,
-                    values.y);
+            *high.text == 'f' ? high.text : right.text, when);
+    else if (fabs(from.y - to.y) <= ON_EDGE)
+        text_printf(out,
+                    "a = clip_x(%s); b = clip_x(%s); if (%sa < b && shown(a, %#.5g)) set arrow from a, %.5g "
+                    "to b, %.5g",
+                    left.text, right.text, when, values.y, values.y, values.y);
     else
-        text_printf(script->out, "shown(%#.5g, a)) set arrow from %.5g, a to %.5g, b", values.x, values.x,
-                    values.x);
+        text_printf(out,
+                    "a = clip_y(%s); b = clip_y(%s); if (%sa < b && shown(%#.5g, a)) set arrow from %.5g, a "
+                    "to %.5g, b",
+                    low.text, high.text, when, values.x, values.x, values.x);
 }
 
 static void add_line(const Script *script, const Item *item) {
@@ -195,7 +190,7 @@ static void add_line(const Script *script, const Item *item) {
     if (panel && item->kind == ITEM_LINE && item->tie.kind == TIE_NONE &&
         (!item->subject.point || fabs(from.y - to.y) <= ON_EDGE) &&
         (item->subject.roof || fabs(from.x - to.x) <= ON_EDGE || fabs(from.y - to.y) <= ON_EDGE)) {
-        add_clipped_line(script, item);
+        add_clipped_line(item, script->out);
     } else {
         if (panel && item->tie.kind == TIE_NONE)
             text_printf(script->out, "if (%sshown(%#.5g, %#.5g) && shown(%#.5g, %#.5g)) ",
@@ -291,15 +286,13 @@ static void add_axis(Text *out, char letter, const Axis *axis) {
 }
 
 static void add_datablocks(const Figure *figure, Text *out) {
-    for (size_t i = 0; i < figure->item_count; i++) {
-        const Item *item = &figure->items[i];
+    FOR_EACH (item, figure->items, figure->item_count) {
         if (!item_is_trace(item))
             continue;
-        text_printf(out, "\n$trace%zu << END\n", i);
-        for (size_t j = 0; j < item->position_count; j++) {
-            Position values = panel_values(item->panel, item->positions[j]);
-            text_printf(out, "%.6g %.6g\n", values.x, values.y);
-        }
+        text_printf(out, "\n$trace%td << END\n", item - figure->items);
+        FOR_EACH (at, item->positions, item->position_count)
+            text_printf(out, "%.6g %.6g\n", panel_values(item->panel, *at).x,
+                        panel_values(item->panel, *at).y);
         text_add(out, "END\n");
     }
 }

@@ -1,7 +1,6 @@
 #include "base/memory.h"
 #include "import/open.h"
 #include "plot/chart/chart.h"
-#include "plot/chart/names.h"
 #include "plot/plot.h"
 #include "plot/render/render.h"
 #include "record/record_io.h"

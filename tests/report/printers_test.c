@@ -1,5 +1,5 @@
 /* The two printers, on reports made here. */
-#include "report/printers.h"
+#include "report/report.h"
 #include "tests/support/support.h"
 #include <stdlib.h>
 #include <string.h>
