@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "record/measurements.h"
@@ -62,7 +61,7 @@ static bool refuse_option(const Command *command, const char *word, Error *error
     const char *bare = word + strspn(word, "-");
     SCOPED char *name = string_format("%.*s", (int)strcspn(bare, "="), bare);
     Suggestion suggestion = {.typed = name};
-    for (const Option *option = command->options; option && option->name; option++)
+    for (const Option *option = command->options; option->name; option++)
         suggestion_consider(&suggestion, option->name);
     int length = (int)strcspn(word, "=");
     if (suggestion.best)
@@ -76,13 +75,13 @@ static bool refuse_option(const Command *command, const char *word, Error *error
 static const Option *find_option(const Command *command, const char *word, const char **attached) {
     const char *name = word + 1 + (word[1] == '-');
     size_t length = strcspn(name, "=");
-    for (const Option *option = command->options; option && option->name; option++) {
+    for (const Option *option = command->options; option->name; option++) {
         if (strlen(option->name) == length && strncmp(option->name, name, length) == 0 && length > 1) {
             *attached = name[length] ? name + length + 1 : NULL;
             return word[1] == '-' ? option : NULL; /* -only is a slip, not -o with the value "nly" */
         }
     }
-    for (const Option *option = command->options; option && option->name; option++) {
+    for (const Option *option = command->options; option->name; option++) {
         if (option->letter == word[1] && (option->value || !word[2])) {
             *attached = word[2] ? word + 2 + (word[2] == '=') : NULL;
             return option;
@@ -108,35 +107,37 @@ static bool take_option(const Command *command, const char *const **cursor, Args
     return true;
 }
 
+/* In a usage line, a word in brackets may be left out, and one with dots repeated. */
 static bool check_operands(const Command *command, const Args *args, Error *error) {
-    const char *operands = command->operands ? command->operands : "";
-    if (args->operand_count < command->least_operands)
+    const char *operands = command->operands;
+    SCOPED char **words = list_split(operands, ' ', NULL);
+    size_t least = 0, most = 0;
+    for (char **word = words; *word && **word && !strstr(*word, "--"); word++) {
+        least += **word != '[';
+        most = strstr(*word, "...") ? SIZE_MAX : most + 1;
+    }
+    if (args->operand_count < least)
         return FAIL(error, "too few arguments; usage: rafter %s %s", command->name, operands);
-    if (args->operand_count > command->most_operands)
-        return FAIL(error, "unexpected argument '%s'; usage: rafter %s [OPTION...]%s%s",
-                    args->operands[command->most_operands], command->name, *operands ? " " : "", operands);
+    if (args->operand_count > most)
+        return FAIL(error, "unexpected argument '%s'; usage: rafter %s [OPTION...]%s%s", args->operands[most],
+                    command->name, *operands ? " " : "", operands);
     return true;
+}
+
+const char *args_given(const Args *args, const char *globs) {
+    FOR_EACH (given, args->given, args->given_count)
+        if (id_matches(globs, given->option->name))
+            return given->option->name;
+    return NULL;
 }
 
 static bool check_exclusions(const Args *args, Error *error) {
-    for (size_t i = 0; i < args->given_count; i++) {
-        const Option *option = args->given[i].option;
-        for (size_t j = 0; option->excludes && j < args->given_count; j++)
-            if (id_matches(option->excludes, args->given[j].option->name))
-                return FAIL(error, "give only one of --%s and --%s", option->name,
-                            args->given[j].option->name);
+    FOR_EACH (given, args->given, args->given_count) {
+        const char *excluded = given->option->excludes ? args_given(args, given->option->excludes) : NULL;
+        if (excluded)
+            return FAIL(error, "give only one of --%s and --%s", given->option->name, excluded);
     }
     return true;
-}
-
-static bool read_choice(const Option *option, const char *text, uint64_t *choice, Error *error) {
-    ScopedText names = {0};
-    for (*choice = (uint64_t)option->least; *choice <= (uint64_t)option->most; ++*choice) {
-        if (strcmp(text, option->choices[*choice]) == 0)
-            return true;
-        text_add_item(&names, option->choices[*choice]);
-    }
-    return FAIL(error, "'%.40s' is unknown; choose from %s", text, names.data);
 }
 
 static bool read_quantity(const Option *option, const char *text, double *value, Error *error) {
@@ -150,27 +151,41 @@ static bool read_quantity(const Option *option, const char *text, double *value,
 }
 
 static void add_to_list(Args *args, const char ***list, const char *text) {
-    size_t count = 0;
-    while (*list && (*list)[count])
-        count++;
     if (!*list)
         *list = (const char **)arena_allocate(&args->arena, args->given_count + 2, sizeof **list);
-    (*list)[count] = text;
+    const char **end = *list;
+    while (*end)
+        end++;
+    *end = text;
+}
+
+static bool read_whole(const Option *option, const char *text, uint64_t *number, Error *error) {
+    if (!option->choices)
+        return count_parse(text, (uint64_t)option->least, (uint64_t)option->most, number, error);
+    ScopedText names = {0};
+    for (*number = (uint64_t)option->least; *number <= (uint64_t)option->most; ++*number) {
+        if (strcmp(text, option->choices[*number]) == 0)
+            return true;
+        text_add_item(&names, option->choices[*number]);
+    }
+    return FAIL(error, "'%.40s' is unknown; choose from %s", text, names.data);
 }
 
 static bool store_value(const Option *option, const char *text, Args *args, Error *error) {
     void *field = (char *)args + option->offset;
     uint64_t number = 0;
-    if ((option->type == OPTION_UNSIGNED || option->type == OPTION_COUNT) &&
-        !(option->choices
-              ? read_choice(option, text, &number, error)
-              : count_parse(text, (uint64_t)option->least, (uint64_t)option->most, &number, error)))
-        return false;
     switch (option->type) {
     case OPTION_OWN:
         return !option->read || option->read(args, text, error);
     case OPTION_QUANTITY:
         return read_quantity(option, text, field, error);
+    case OPTION_COUNT:
+        return read_whole(option, text, field, error);
+    case OPTION_UNSIGNED:
+        if (!read_whole(option, text, &number, error))
+            return false;
+        *(unsigned *)field = (unsigned)number;
+        break;
     case OPTION_FLAG:
         *(bool *)field = true;
         break;
@@ -179,19 +194,13 @@ static bool store_value(const Option *option, const char *text, Args *args, Erro
         break;
     case OPTION_LIST:
         add_to_list(args, (const char ***)field, text);
-        break;
-    case OPTION_UNSIGNED:
-        *(unsigned *)field = (unsigned)number;
-        break;
-    case OPTION_COUNT:
-        *(uint64_t *)field = number;
     }
     return true;
 }
 
 /* The defaults, and then what was given, so that the last value stays. */
 static bool store_values(const Command *command, Args *args, Error *error) {
-    for (const Option *option = command->options; option && option->name; option++)
+    for (const Option *option = command->options; option->name; option++)
         if (option->usual && !store_value(option, option->usual, args, error))
             return FAIL_WITHIN(error, "the default of --%s", option->name);
     FOR_EACH (given, args->given, args->given_count)
@@ -207,7 +216,7 @@ bool args_parse(const Command *command, const char *const *words, Args *args, Er
         const char *word = *words;
         if (options_ended || word[0] != '-' || !word[1])
             *ARENA_APPEND(&args->arena, args->operands, args->operand_count) = word;
-        else if (strcmp(word, "--") == 0 && command->takes_rest)
+        else if (strcmp(word, "--") == 0 && strstr(command->operands, "--"))
             args->rest = words + 1;
         else if (strcmp(word, "--") == 0)
             options_ended = true;

@@ -19,7 +19,7 @@ typedef struct {
 
 /* A parsed command line. Its strings are argv's. What is not given, and has no default, is zero. */
 typedef struct {
-    Arena arena;
+    Arena arena;        /* also holds all that the command keeps until it ends */
     GivenOption *given; /* in the order given; an option may repeat */
     size_t given_count;
     const char **operands;
@@ -48,7 +48,8 @@ typedef struct {
     ImportOptions import;
     ProfileOptions profile;
 
-    Plot plot; /* with no records yet */
+    /* Drawing. plotting_open gives the plot its records, its legend and its ranges. */
+    Plot plot;
     const char *legend, *x_range, *y_range;
 } Args;
 
@@ -87,14 +88,13 @@ typedef struct Option {
 
 typedef struct {
     const char *name;
-    const char *operands; /* for the usage line: "RESULT FILE..." */
-    size_t least_operands, most_operands;
-    bool takes_rest;
+    const char
+        *operands; /* as in the usage line, which the parser obeys: "RESULT FILE...", "[-- COMMAND...]" */
     const char *summary;     /* one line */
     const char *description; /* a paragraph or two */
     const Option *options;   /* ends with a NULL name */
     /* On EXIT_CANNOT, main prints the error's message. */
-    ExitStatus (*run)(const Args *args, Error *error);
+    ExitStatus (*run)(Args *args, Error *error);
 } Command;
 
 /* Each file cli/commands/NAME.c defines `const Command NAME_command`. Ends with NULL. */
@@ -107,6 +107,9 @@ const Command *command_find(const char *name, Error *error);
 
 /* `words` follow the command's name and end with NULL. Free the arena of `args` whatever the outcome. */
 bool args_parse(const Command *command, const char *const *words, Args *args, Error *error);
+
+/* The name of the first option given that matches `globs`, or NULL. */
+const char *args_given(const Args *args, const char *globs);
 
 /* Whether -h or --help stands among the words before "--". */
 bool args_ask_for_help(const char *const *words);

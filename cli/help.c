@@ -12,9 +12,8 @@ const char help_on_exit_status[] = "0 is fine; 1 is a finding (a regression, an 
                                    "measurement); 2 means that the job could not be done; 3 is inconclusive.";
 
 void help_add_usage(Text *out, const Command *command) {
-    text_printf(out, "rafter %s [OPTION...]", command->name);
-    if (command->operands && *command->operands)
-        text_printf(out, " %s", command->operands);
+    text_printf(out, "rafter %s [OPTION...]%s%s", command->name, *command->operands ? " " : "",
+                command->operands);
 }
 
 void help_add_spelling(Text *out, const Option *option) {
@@ -62,8 +61,7 @@ void help_print_overview(void) {
     print_line(STYLE_BOLD, "rafter: %s", help_tagline);
     puts("\nUsage: rafter COMMAND [OPTION...] [ARGUMENT...]\n\nCommands:");
     for (const Command *const *command = commands; *command; command++) {
-        char lead[32];
-        snprintf(lead, sizeof lead, "  %s", (*command)->name);
+        SCOPED char *lead = string_format("  %s", (*command)->name);
         print_hanging(lead, 12, (*command)->summary);
     }
     print_result_forms();
@@ -84,9 +82,9 @@ void help_print_command(const Command *command) {
     ScopedText usage = {0};
     help_add_usage(&usage, command);
     print_line(STYLE_BOLD, "Usage: %s", usage.data);
-    print_paragraph(command->description ? command->description : command->summary);
+    print_paragraph(command->description);
     puts("\nOptions:");
-    for (const Option *option = command->options; option && option->name; option++)
+    for (const Option *option = command->options; option->name; option++)
         print_option(option);
     print_option(&(Option){"help", 'h', .help = "show this help"});
     if (strstr(usage.data, "RESULT"))

@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "record/measurements.h"
@@ -18,10 +17,7 @@ static ExitStatus give_help(const char *topic, Error *error) {
     return command ? EXIT_FINE : EXIT_CANNOT;
 }
 
-static ExitStatus run_command(const char *name, const char *const *words, Error *error) {
-    const Command *command = command_find(name, error);
-    if (!command)
-        return EXIT_CANNOT;
+static ExitStatus run_command(const Command *command, const char *const *words, Error *error) {
     Args args;
     ExitStatus status = args_parse(command, words, &args, error) ? command->run(&args, error) : EXIT_CANNOT;
     arena_free(&args.arena);
@@ -41,8 +37,10 @@ static ExitStatus dispatch(const char *const *words, Error *error) {
     }
     if (words[0][0] == '-')
         return CANNOT(error, "a command must come before %s; 'rafter --help' lists them", words[0]);
-    return args_ask_for_help(words + 1) ? give_help(words[0], error)
-                                        : run_command(words[0], words + 1, error);
+    if (args_ask_for_help(words + 1))
+        return give_help(words[0], error);
+    const Command *command = command_find(words[0], error);
+    return command ? run_command(command, words + 1, error) : EXIT_CANNOT;
 }
 
 static void end_for_lack_of_memory(void) {

@@ -37,15 +37,14 @@ void print_compiler_log(const char *log);
 /* program.c: the user's program that follows "--". It chooses its own devices, so it is timed once for all of
  * a node's. */
 
-/* Starts as {0}. Free its arena whatever the outcome. */
 typedef struct {
-    Arena arena;
+    Arena *arena;       /* that of the Args */
     TimedProgram timed; /* its command is NULL if none was given */
     Record *first, *second;
 } UserProgram;
 
 /* Call before any work: refuses a program that cannot be run. Adds its rows to an --only that names none. */
-bool program_begin(UserProgram *program, const Args *args, Request *request, Error *error);
+bool program_begin(UserProgram *program, Args *args, Error *error);
 
 /* Adds its rows to a device's record, if there is a program. `base` may be NULL. `again` is for the run that
  * confirms a loss. */
@@ -60,20 +59,21 @@ bool read_limit(Args *args, const char *text, Error *error);
 bool choose_one_device(const char *wanted, const Backend *only, const Supervisor *supervisor,
                        DeviceInfo *found, Error *error);
 
-/* The records last until measure_targets returns. */
+/* The arena of the Args owns what it holds. */
 typedef struct {
-    Record *const *records;
+    Node *node;
+    Record **records; /* of the devices that were begun */
     size_t count;
     bool is_node;            /* -d asked for several, however many there are */
     const char *node_folder; /* that holds the folders of these devices; or NULL */
 } Measured;
 
-/* Prints what there is to say of them. */
-typedef ExitStatus Conclusion(const Measured *measured, const Args *args, void *context, Error *error);
+/* Each device, as `args->request` says. Without -o, only `always_save` makes it a folder. */
+bool measure_targets(Measured *measured, Args *args, bool always_save, Error *error);
 
-/* Each into its folder; without -o, only `always_save` makes one. */
-ExitStatus measure_targets(const Args *args, RunMode mode, bool always_save, Conclusion *conclude,
-                           void *context, Error *error);
+/* Saves the records, once the command has printed what it makes of them. Returns the command's `status`,
+ * unless they cannot be saved or hold nothing. */
+ExitStatus measure_finish(const Measured *measured, const Args *args, ExitStatus status, Error *error);
 
 /* Measures what `base` holds, at its sizes, on the device of the same identity and back end, or on
  * `device` if that is given. `only` (globs, or NULL) narrows it; `rounds` of 0 means the default.

@@ -1,6 +1,5 @@
 #include "cli/output.h"
 #include "base/escape.h"
-#include "base/memory.h"
 #include "cli/measuring.h"
 #include "cli/terminal.h"
 #include "record/record_io.h"
@@ -13,13 +12,14 @@ static const struct {
 } drawings[] = {{"roofline.svg", "plot", plot_write_unchecked},
                 {"report.html", "report", results_write_page}};
 
-bool result_folder_prepare(const char *folder, bool force, Error *error) {
-    if (!output_may_write(folder, RECORD_FILE_NAME, force, error))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(drawings); i++)
-        if (!output_may_write(folder, drawings[i].name, force, error))
-            return false;
-    return folder_prepare(folder, error) || FAIL(error, "%s; choose another with -o", error->message);
+char *result_folder_prepare(Args *args, const char *pattern, const Record *record, Error *error) {
+    char *folder = arena_keep(&args->arena, output_folder(pattern, record, error));
+    bool is_free = folder && output_may_write(folder, RECORD_FILE_NAME, args->force, error);
+    for (size_t i = 0; is_free && i < COUNT_OF(drawings); i++)
+        is_free = output_may_write(folder, drawings[i].name, args->force, error);
+    if (is_free && !folder_prepare(folder, error))
+        return FAIL_NULL(error, "%s; choose another with -o", error->message);
+    return is_free ? folder : NULL;
 }
 
 static bool draw(size_t index, const char *folder, const Record *record) {
@@ -62,9 +62,7 @@ bool output_finish(const RunOutput *output, const Record *record, Error *error) 
 }
 
 void output_print(const Record *record, Detail detail) {
-    Report *report = report_of_results(&(Plot){.records = &record, .record_count = 1}, detail);
-    print_report(report);
-    report_free(report);
+    print_report(report_of_results(&(Plot){.records = &record, .record_count = 1}, detail));
 }
 
 void output_print_all(Record *const *records, size_t count, bool is_node, const Args *args) {
@@ -82,14 +80,11 @@ void output_print_all(Record *const *records, size_t count, bool is_node, const 
     if (report->block_count)
         print_line(STYLE_PLAIN, "%s", "");
     print_report(report);
-    report_free(report);
 }
 
 void output_print_problems(const Record *record) {
     FOR_EACH (measurement, record->measurements, record->measurement_count)
         if (measurement->status == STATUS_FAILED)
             print_note("%s failed: %.1000s", measurement->id, measurement->reason ? measurement->reason : "");
-    Report *report = report_of_results(&(Plot){.records = &record, .record_count = 1}, (Detail){0});
-    print_warnings(report);
-    report_free(report);
+    print_warnings(report_of_results(&(Plot){.records = &record, .record_count = 1}, (Detail){0}));
 }

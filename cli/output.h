@@ -17,9 +17,9 @@ void output_print_all(Record *const *records, size_t count, bool is_node, const 
 /* Its failures and warnings alone, on standard error, where standard output holds JSON. */
 void output_print_problems(const Record *record);
 
-/* Call before any work: refuses a folder that cannot be written or, without `force`, holds one of the files.
- */
-bool result_folder_prepare(const char *folder, bool force, Error *error);
+/* The record's folder, as output_folder names it. Call it before any work: it refuses one that cannot be
+ * written or, without --force, holds one of the files. */
+char *result_folder_prepare(Args *args, const char *pattern, const Record *record, Error *error);
 
 /* Writes the three files and says where. Only result.json can fail it; a figure that cannot be drawn gets a
  * warning with the command that draws it later. After an interrupt, an earlier result stays. */
@@ -40,15 +40,20 @@ bool output_finish(const RunOutput *output, const Record *record, Error *error);
     {"json", 0, NULL, "print the record as JSON", INTO(json)}
 // clang-format on
 
-/* Opens RESULT for new points. Call it before any work: it also refuses an unusable -o or --project-to. */
-Record *placing_begin(const char *result, const Args *args, Error *error);
+/* What they open lasts as long as the Args. */
+typedef struct {
+    Record *record;
+    Record *target; /* of --project-to, or NULL */
+    char *folder;   /* of -o, or NULL */
+} Placing;
 
-/* Places and diagnoses the points, prints them (or the record, under --json) and saves it under -o.
- * The caller still frees the record. */
-ExitStatus placing_finish(Record *record, const Args *args, Error *error);
+/* Call one of these before any work: each refuses an unusable -o or --project-to. The first opens RESULT for
+ * new points. The second is for a record whose roofs are still to be measured. */
+bool placing_open(Placing *placing, const char *result, Args *args, Error *error);
+bool placing_begin(Placing *placing, Record *record, Args *args, Error *error);
 
-/* Refuses an unusable -o or --project-to. placing_begin does this itself. */
-bool placing_prepare_folder(const Record *record, const Args *args, Error *error);
+/* Places and diagnoses the points, prints them (or the record, under --json) and saves it under -o. */
+bool placing_finish(const Placing *placing, const Args *args, Error *error);
 
 /* plotting.c: what `show`, `plot` and `report` share: their results, and the options that choose what a
  * roofline shows. */
@@ -74,16 +79,21 @@ bool placing_prepare_folder(const Record *record, const Args *args, Error *error
     {"title", 0, "TEXT", "a title in place of the device's name", INTO(plot.title)}
 // clang-format on
 
-/* The records that a RESULT names: one, or the newest of each device under a node's folder. The arena owns
- * them. Appends them to `records`, which only this arena has grown. */
-bool open_devices(Arena *arena, const char *argument, Record ***records, size_t *count, Error *error);
+/* Starts as {0}. The arena of the Args owns these. */
+typedef struct {
+    Record **records;
+    size_t count;
+    const char *operands[PLOT_RECORDS_MAX]; /* that named each record of a plot */
+} Opened;
+
+/* Adds the records that a RESULT names: one, or the newest of each device under a node's folder. */
+bool open_devices(Opened *opened, const char *result, Args *args, Error *error);
 
 bool read_level(Args *args, const char *name, Error *error);
 
-/* The plot of the operands' records, with the shared options filled in. The arena owns them. */
-bool plotting_open(Arena *arena, const Args *args, Plot *plot, Error *error);
+/* Completes `args->plot` with the operands' records and the shared options. */
+bool plotting_open(Opened *opened, Args *args, Error *error);
 
-/* Does a command's own job, on such a plot. */
+/* Does a command's own job on such a plot, and then warns of roofs that cannot be trusted. */
 typedef bool PlottingJob(const Plot *plot, const Args *args, Error *error);
-
-ExitStatus plotting_run(PlottingJob *job, const Args *args, Error *error);
+ExitStatus plotting_run(PlottingJob *job, Args *args, Error *error);

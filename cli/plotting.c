@@ -1,6 +1,5 @@
 #include "cli/output.h"
 
-#include "base/memory.h"
 #include "base/units.h"
 #include "calib/diagnose/diagnose.h"
 #include "cli/terminal.h"
@@ -52,74 +51,64 @@ static bool read_range(const Plot *plot, const char *text, bool of_y, double ran
            FAIL(error, "its end must be %s its start", plot->curve ? "at least 1% above" : "at least twice");
 }
 
-/* A range is in the units of its axis, so it is read once the curve is known. */
-static bool read_ranges(Plot *plot, const Args *args, Error *error) {
-    return (!plot->curve || chart_check(plot, error)) &&
-           (read_range(plot, args->x_range, false, plot->x_range, error) ||
-            FAIL_WITHIN(error, "--x-range")) &&
-           (read_range(plot, args->y_range, true, plot->y_range, error) || FAIL_WITHIN(error, "--y-range"));
-}
-
-static bool check_counts(size_t results, size_t names, Error *error) {
-    if (results > PLOT_RECORDS_MAX)
-        return FAIL(
-            error, "%zu results are too many for one figure or table; give at most %d, or use 'rafter fleet'",
-            results, PLOT_RECORDS_MAX);
-    return names == results ||
-           FAIL(error, "--legend has %zu names for %zu results; give one for each, with commas between",
-                names, results);
+static bool check_count(size_t results, Error *error) {
+    return results <= PLOT_RECORDS_MAX ||
+           FAIL(error,
+                "%zu results are too many for one figure or table; give at most %d, or use 'rafter fleet'",
+                results, PLOT_RECORDS_MAX);
 }
 
 static void release_results(void *results) {
     arena_free(&((Results *)results)->arena);
 }
 
-bool open_devices(Arena *arena, const char *argument, Record ***records, size_t *count, Error *error) {
-    Results *results = arena_adopt(arena, arena_allocate(arena, 1, sizeof *results), release_results);
-    if (!results_load(results, argument, &(Loading){record_open, .criteria = &(Criteria){0}}, error))
+bool open_devices(Opened *opened, const char *result, Args *args, Error *error) {
+    Results *results = arena_allocate(&args->arena, 1, sizeof *results);
+    arena_adopt(&args->arena, results, release_results);
+    if (!results_load(results, result, &(Loading){record_open, .criteria = &(Criteria){0}}, error))
         return false;
     FOR_EACH (device, results->devices, results->device_count) {
         if (device->count > 1)
             print_note("%s is the newest of its device's %zu runs", history_newest(device)->path,
                        device->count);
-        *records = arena_grow(arena, *records, *count, sizeof(Record *));
-        (*records)[(*count)++] = history_newest(device)->own_record;
+        *ARENA_APPEND(&args->arena, opened->records, opened->count) = history_newest(device)->own_record;
     }
     return true;
 }
 
-/* `arguments` gets the one that named each record. */
-static bool open_plot(Arena *arena, const Args *args, Plot *plot, const char **arguments, Error *error) {
-    Record **records = arena_grow(arena, NULL, 0, sizeof(Record *));
-    *plot = args->plot;
-    bool done = check_counts(args->operand_count, args->operand_count, error);
-    for (size_t i = 0, named = 0; done && i < args->operand_count; i++) {
-        done = open_devices(arena, args->operands[i], &records, &plot->record_count, error) &&
-               check_counts(plot->record_count, plot->record_count, error);
-        for (; done && named < plot->record_count; named++) {
-            arguments[named] = args->operands[i];
-            record_derive(records[named]);
+bool plotting_open(Opened *opened, Args *args, Error *error) {
+    Plot *plot = &args->plot;
+    if (!check_count(args->operand_count, error))
+        return false;
+    FOR_EACH (operand, args->operands, args->operand_count) {
+        if (!open_devices(opened, *operand, args, error) || !check_count(opened->count, error))
+            return false;
+        for (; plot->record_count < opened->count; plot->record_count++) {
+            opened->operands[plot->record_count] = *operand;
+            record_derive(opened->records[plot->record_count]);
         }
     }
-    size_t names = plot->record_count;
-    plot->legend = arena_keep(arena, args->legend ? list_split(args->legend, ',', &names) : NULL);
-    plot->records = (const Record *const *)records;
-    return done && check_counts(plot->record_count, names, error) && read_ranges(plot, args, error);
+    plot->records = (const Record *const *)opened->records;
+    size_t names = opened->count;
+    plot->legend = arena_keep(&args->arena, args->legend ? list_split(args->legend, ',', &names) : NULL);
+    if (names != opened->count)
+        return FAIL(error, "--legend has %zu names for %zu results; give one for each, with commas between",
+                    names, opened->count);
+    /* A range is in the units of its axis, so it is read once the curve is known. */
+    return (!plot->curve || chart_check(plot, error)) &&
+           (read_range(plot, args->x_range, false, plot->x_range, error) ||
+            FAIL_WITHIN(error, "--x-range")) &&
+           (read_range(plot, args->y_range, true, plot->y_range, error) || FAIL_WITHIN(error, "--y-range"));
 }
 
-bool plotting_open(Arena *arena, const Args *args, Plot *plot, Error *error) {
-    return open_plot(arena, args, plot, (const char *[PLOT_RECORDS_MAX]){NULL}, error);
-}
-
-ExitStatus plotting_run(PlottingJob *job, const Args *args, Error *error) {
-    ScopedArena arena = {0};
-    const char *arguments[PLOT_RECORDS_MAX] = {NULL};
-    Plot plot;
-    bool done = open_plot(&arena, args, &plot, arguments, error) && job(&plot, args, error);
-    for (size_t i = 0; done && i < plot.record_count; i++) {
-        SCOPED char *distrust = health_roof_warning(plot.records[i]);
+ExitStatus plotting_run(PlottingJob *job, Args *args, Error *error) {
+    Opened opened = {0};
+    if (!plotting_open(&opened, args, error) || !job(&args->plot, args, error))
+        return EXIT_CANNOT;
+    for (size_t i = 0; i < opened.count; i++) {
+        SCOPED char *distrust = health_roof_warning(opened.records[i]);
         if (distrust)
-            print_warning("%s: %s", arguments[i], distrust);
+            print_warning("%s: %s", opened.operands[i], distrust);
     }
-    return done ? EXIT_FINE : EXIT_CANNOT;
+    return EXIT_FINE;
 }

@@ -1,5 +1,4 @@
 #include "base/hash.h"
-#include "base/memory.h"
 #include "base/process.h"
 #include "bench/telemetry/telemetry.h"
 #include "cli/measuring.h"
@@ -21,13 +20,15 @@ static off_t input_offset(void) {
     return S_ISREG(input.st_mode) ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1;
 }
 
-bool program_begin(UserProgram *program, const Args *args, Request *request, Error *error) {
+bool program_begin(UserProgram *program, Args *args, Error *error) {
+    Request *request = &args->request;
+    *program = (UserProgram){.arena = &args->arena};
     if (!args->rest)
         return true;
     if (!args->rest[0])
         return FAIL(error, "no program follows --; give one, as in: -- ./app");
     if (!chooses_program(request->only))
-        request->only = arena_format(&program->arena, "program.*,%s", request->only);
+        request->only = arena_format(program->arena, "program.*,%s", request->only);
     if (!chooses_program(request->only))
         return FAIL(error, "--only leaves out every row of the program that follows --");
     if (!process_can_run(args->rest[0], error))
@@ -58,7 +59,7 @@ void program_measure(UserProgram *program, bool again, unsigned rounds, const Re
             print_note("Running %s up to %u times", program->timed.command[0],
                        1 + rounds * (program_has_row(&program->timed, base, PROGRAM_KERNELS) ? 2 : 1));
         const HostTimes start = host_times();
-        *timed = record_keep(&program->arena, program_time(&program->timed, rounds, base));
+        *timed = record_keep(program->arena, program_time(&program->timed, rounds, base));
         (*timed)->run.host_load = round(host_load_since(start) * 100) / 100;
         (*timed)->program->command_digest =
             command_digest((*timed)->program->name, program->timed.command + 1);

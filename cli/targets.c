@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "cli/measuring.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
@@ -23,43 +22,47 @@ static DeviceInfo *choose_devices(Inventory *inventory, const char *wanted, cons
     return chosen;
 }
 
+static void release_node(void *node) {
+    node_free(node);
+}
+
 /* Under -d all, a device that does not answer is part of the node. */
-static bool choose_node(Arena *arena, Node *node, const char *wanted, const Supervisor *supervisor,
-                        Error *error) {
+static Node *choose_node(Args *args, const Supervisor *supervisor, Error *error) {
+    Node *node = arena_adopt(&args->arena, arena_allocate(&args->arena, 1, sizeof *node), release_node);
     Inventory inventory = {0};
-    DeviceInfo *devices = choose_devices(&inventory, wanted, supervisor, &node->count, error);
+    DeviceInfo *devices = choose_devices(&inventory, args->device, supervisor, &node->count, error);
     node->members = allocate(node->count, sizeof *node->members);
     for (size_t i = 0; i < node->count; i++)
         node->members[i].info = devices[i];
-    for (size_t i = 0; node->count && strings_equal(wanted, "all") && i < inventory.note_count; i++)
+    for (size_t i = 0; node->count && strings_equal(args->device, "all") && i < inventory.note_count; i++)
         if (inventory.notes[i].is_of_device)
-            node->lost = arena_copy(arena, inventory.notes[i].reason.message);
+            node->lost = arena_copy(&args->arena, inventory.notes[i].reason.message);
     arena_free(&inventory.arena);
-    return node->count;
+    return node->count ? node : NULL;
 }
 
-static bool describe_node(Node *node, const Args *args, const Request *request, const Supervisor *supervisor,
-                          Error *error) {
+static bool describe_node(Node *node, const Args *args, const Supervisor *supervisor, Error *error) {
     FOR_EACH (member, node->members, node->count) {
-        member->record = describe_device(&member->info, request->size_count > 0, supervisor);
+        member->record = describe_device(&member->info, args->request.size_count > 0, supervisor);
         field_set(&member->record->label, args->label);
-        if (!request_check_sizes(request, &member->info, error))
+        if (!request_check_sizes(&args->request, &member->info, error))
             return false;
     }
     return true;
 }
 
 /* Each member's checkpoint_context becomes its RunOutput. */
-static bool prepare_folders(Arena *arena, Node *node, const Args *args, Measured *measured, Error *error) {
+static bool prepare_folders(Measured *measured, Args *args, Error *error) {
+    const Node *node = measured->node;
     SCOPED char *pattern = output_run_pattern(args->output, measured->is_node, node->members->record);
     FOR_EACH (member, node->members, node->count) {
-        RunOutput *output = member->checkpoint_context = arena_allocate(arena, 1, sizeof *output);
-        *output = (RunOutput){.folder = arena_keep(arena, output_folder(pattern, member->record, error)),
-                              .force = args->force};
-        if (!output->folder || !result_folder_prepare(output->folder, args->force, error))
+        RunOutput *output = member->checkpoint_context = arena_allocate(&args->arena, 1, sizeof *output);
+        *output =
+            (RunOutput){result_folder_prepare(args, pattern, member->record, error), .force = args->force};
+        if (!output->folder)
             return false;
         if (measured->is_node && string_ends_with(pattern, "/%u"))
-            measured->node_folder = dirname(arena_copy(arena, output->folder));
+            measured->node_folder = dirname(arena_copy(&args->arena, output->folder));
     }
     return true;
 }
@@ -109,41 +112,32 @@ static bool save_node(const Node *node, Error *error) {
     return ok;
 }
 
-ExitStatus measure_targets(const Args *args, RunMode mode, bool always_save, Conclusion *conclude,
-                           void *context, Error *error) {
-    Request request = args->request;
-    request.mode = mode;
-    request.checkpoint = always_save || args->output ? save_checkpoint : NULL;
-    UserProgram program = {0};
-    if (!program_begin(&program, args, &request, error) || !request_check(&request, error)) {
-        arena_free(&program.arena);
-        return EXIT_CANNOT;
-    }
+bool measure_targets(Measured *measured, Args *args, bool always_save, Error *error) {
+    Request *request = &args->request;
+    request->checkpoint = always_save || args->output ? save_checkpoint : NULL;
+    UserProgram program;
+    if (!program_begin(&program, args, error) || !request_check(request, error))
+        return false;
     const Supervisor supervisor = supervision_begin(args);
-    ScopedArena arena = {0};
-    Node node = {0};
-    Measured measured = {.is_node = names_node(args->device)};
-    ExitStatus status = EXIT_CANNOT;
-    if (choose_node(&arena, &node, args->device, &supervisor, error) &&
-        describe_node(&node, args, &request, &supervisor, error) &&
-        (!request.checkpoint || prepare_folders(&arena, &node, args, &measured, error))) {
-        node_run(&node, &request, &supervisor, announce);
-        progress_clear();
-        Record **records = arena_allocate(&arena, node.count, sizeof(Record *));
-        FOR_EACH (member, node.members, node.count) {
-            if (!was_begun(&node, member))
-                continue;
-            records[measured.count++] = member->record;
-            program_measure(&program, false, request_rounds(&request), NULL, &supervisor, member->record);
+    Node *node = choose_node(args, &supervisor, error);
+    *measured = (Measured){node, .is_node = names_node(args->device)};
+    if (!node || !describe_node(node, args, &supervisor, error) ||
+        (request->checkpoint && !prepare_folders(measured, args, error)))
+        return false;
+    node_run(node, request, &supervisor, announce);
+    progress_clear();
+    FOR_EACH (member, node->members, node->count)
+        if (was_begun(node, member)) {
+            *ARENA_APPEND(&args->arena, measured->records, measured->count) = member->record;
+            program_measure(&program, false, request_rounds(request), NULL, &supervisor, member->record);
         }
-        measured.records = records;
-        status = conclude(&measured, args, context, error);
-        if (!save_node(&node, error) || (status == EXIT_FINE && !check_measured(&node, &request, error)))
-            status = EXIT_CANNOT;
-    }
-    node_free(&node);
-    arena_free(&program.arena);
-    return status;
+    return true;
+}
+
+ExitStatus measure_finish(const Measured *measured, const Args *args, ExitStatus status, Error *error) {
+    const bool ok = save_node(measured->node, error) &&
+                    (status != EXIT_FINE || check_measured(measured->node, &args->request, error));
+    return ok ? status : EXIT_CANNOT;
 }
 
 bool choose_one_device(const char *wanted, const Backend *only, const Supervisor *supervisor,

@@ -1,6 +1,5 @@
 #include "cli/terminal.h"
 #include "base/escape.h"
-#include "base/memory.h"
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -62,13 +61,14 @@ void print_json(const json_t *document) {
     print_text(&text);
 }
 
-void print_warnings(const Report *report) {
+void print_warnings(Report *report) {
     for (size_t i = 0; i < report->block_count; i++)
         if (report->blocks[i]->kind == BLOCK_WARNING)
             print_warning("%s", report->blocks[i]->text);
+    report_free(report);
 }
 
-void print_report(const Report *report) {
+void print_report(Report *report) {
     Text text = {0};
     terminal_render(&text, report, screen_of(stdout));
     print_text(&text);

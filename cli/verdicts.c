@@ -1,5 +1,4 @@
 #include "cli/verdicts.h"
-#include "base/memory.h"
 #include "cli/terminal.h"
 #include "import/open.h"
 #include "record/record_io.h"
@@ -34,14 +33,13 @@ void judging_free(Judging *judging) {
     judgement_free(judging->judgement);
     arena_free(&judging->results.arena);
     arena_free(&judging->base.arena);
-    arena_free(&judging->arena);
 }
 
-bool judging_begin(Judging *judging, const Args *args, Error *error) {
+bool judging_begin(Judging *judging, Args *args, Error *error) {
     judging->criteria =
         (Criteria){.only = args->request.only, .limits = &args->request.limits, .gpus = args->gpus};
     for (size_t i = 0; args->thresholds && args->thresholds[i]; i++)
-        if (!criteria_add_threshold(&judging->criteria, &judging->arena, args->thresholds[i], error))
+        if (!criteria_add_threshold(&judging->criteria, &args->arena, args->thresholds[i], error))
             return FAIL_WITHIN(error, "--threshold");
     return output_file_prepare(args->junit, "junit", error) && output_file_prepare(args->html, "html", error);
 }
@@ -51,27 +49,32 @@ bool judging_load(const Judging *judging, Results *results, const char *argument
                         error);
 }
 
+bool judgement_write_page(const Judgement *judgement, bool all_rows, const char *path, Error *error) {
+    Report *report = report_of_judgement(judgement, all_rows);
+    const bool written = html_write(report, path, error);
+    report_free(report);
+    return written;
+}
+
 ExitStatus deliver(const Args *args, const Judgement *judgement, Error *error) {
     if (!judgement)
         return EXIT_CANNOT;
-    Report *report = report_of_judgement(judgement, args->all_rows);
     if (args->json) {
         json_auto_t *document = judgement_to_json(judgement);
         print_json(document);
-        print_warnings(report);
+        print_warnings(report_of_judgement(judgement, args->all_rows));
     } else if (args->prometheus) {
         Text text = {0};
         health_to_prometheus(&text, judgement);
         print_text(&text);
     } else {
-        print_report(report);
+        print_report(report_of_judgement(judgement, args->all_rows));
     }
     SCOPED char *xml = args->junit ? judgement_to_junit(judgement) : NULL;
-    const bool written = (!xml || file_write(args->junit, xml, strlen(xml), FILE_REPLACE, error)) &&
-                         (!args->html || html_write(report, args->html, error));
-    report_free(report);
-    return !written                                  ? EXIT_CANNOT
-           : judgement->verdict == VERDICT_REGRESSED ? EXIT_FINDING
-           : verdict_passes(judgement->verdict)      ? EXIT_FINE
-                                                     : EXIT_INCONCLUSIVE;
+    if ((xml && !file_write(args->junit, xml, strlen(xml), FILE_REPLACE, error)) ||
+        (args->html && !judgement_write_page(judgement, args->all_rows, args->html, error)))
+        return EXIT_CANNOT;
+    if (judgement->verdict == VERDICT_REGRESSED)
+        return EXIT_FINDING;
+    return verdict_passes(judgement->verdict) ? EXIT_FINE : EXIT_INCONCLUSIVE;
 }

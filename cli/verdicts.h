@@ -23,7 +23,6 @@
 
 /* What a command that judges holds until it ends. It starts as {0}. */
 typedef struct {
-    Arena arena;
     Criteria criteria;
     Results results, base;
     Judgement *judgement;
@@ -33,13 +32,15 @@ void judging_free(Judging *judging);
 #define ScopedJudging __attribute__((cleanup(judging_free))) Judging
 
 /* Reads the criteria from the options, and refuses a file that could not be written later. */
-bool judging_begin(Judging *judging, const Args *args, Error *error);
+bool judging_begin(Judging *judging, Args *args, Error *error);
 
 /* Loads a RESULT, or all the results under a folder, into `results` or `base`. */
 bool judging_load(const Judging *judging, Results *results, const char *argument, Error *error);
 
 /* Refuses a file that an option names, if it could not be written or holds a result. `path` may be NULL. */
 bool output_file_prepare(const char *path, const char *option, Error *error);
+
+bool judgement_write_page(const Judgement *judgement, bool all_rows, const char *path, Error *error);
 
 /* Prints the judgement, writes the files that were asked for, and gives the exit status. With no judgement,
  * the command could not be done. */

@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "bench/harness/benchmark.h"
 #include "bench/user/cases.h"
 #include <inttypes.h>

@@ -247,7 +247,7 @@ uint64_t code_hash(const char *kernel, const ArgumentContext *context);
 
 /* lint.c: signs that a description does not fit its kernel. Macros and headers can hide the truth from so
  * plain a reading of the source, so these are warnings. */
-void lint_description(Record *record, const KernelSweep *sweep);
+void lint_description(const KernelSweep *sweep);
 
 /* Warns of each comment that seems meant for Rafter, and from which no statement was read. */
 void lint_comments(Record *record, const Description *description);
@@ -289,7 +289,7 @@ bool check_references(const KernelSweep *sweep, Error *error);
 /* counting.c: on NVIDIA's chips, counts each case's FLOPs and bytes by one launch of its PTX with counters
  * added. It gives each case what its description leaves out, warns where the two disagree, and closes a case
  * whose FLOPs are still unknown. */
-void count_cases(KernelSweep *sweep, Record *record);
+void count_cases(KernelSweep *sweep);
 bool device_can_count(const DeviceInfo *info);
 
 /* The same for one case's counts. */

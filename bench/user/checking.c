@@ -1,5 +1,4 @@
 #include "base/hash.h"
-#include "base/memory.h"
 #include "base/units.h"
 #include "bench/user/cases.h"
 #include <inttypes.h>

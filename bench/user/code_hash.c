@@ -1,6 +1,5 @@
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/memory.h"
 #include "bench/user/cases.h"
 #include <string.h>
 #include <sys/stat.h>

@@ -8,11 +8,6 @@
 /* A formula leaves out edges and a few operations per thread, and the counter sees whole sectors. */
 #define DECLARED_TOLERANCE 0.1
 
-typedef struct {
-    KernelSweep *sweep;
-    Record *record;
-} Counting;
-
 /* The PtxLines of the user's file follow it. */
 typedef struct {
     bool counted;
@@ -63,7 +58,7 @@ static bool count_launch(Trial *trial, const KernelCase *own, PtxCode *code, Ptx
 }
 
 static void examine(void *context, size_t index, Trial *trial, Text *text) {
-    const KernelSweep *sweep = ((Counting *)context)->sweep;
+    const KernelSweep *sweep = context;
     Answer answer = {0};
     PtxCode code = {0};
     PtxResult result = {0};
@@ -132,25 +127,24 @@ static void take_lines(KernelSweep *sweep, KernelCase *own, const Text *text) {
 }
 
 static void take(void *context, size_t index, const Text *text, const Error *loss) {
-    Counting *counting = context;
-    KernelCase *own = &counting->sweep->cases[index];
+    KernelSweep *sweep = context;
+    KernelCase *own = &sweep->cases[index];
     Answer answer = {.error = text ? (Error){0} : *loss};
     if (text && text->length >= sizeof answer)
         memcpy(&answer, text->data, sizeof answer);
     if (!text || !answer.counted) {
-        record_warn(counting->record, "%.200s was not counted: %s", own->name, answer.error.message);
+        record_warn(sweep->record, "%.200s was not counted: %s", own->name, answer.error.message);
         return;
     }
     if (answer.unknown[0])
-        record_warn(counting->record,
-                    "the counter does not know the instruction %s, so some counts are unknown",
+        record_warn(sweep->record, "the counter does not know the instruction %s, so some counts are unknown",
                     answer.unknown);
-    case_take_counts(own, &answer.counts, &counting->sweep->description, counting->record);
-    take_lines(counting->sweep, own, text);
+    case_take_counts(own, &answer.counts, &sweep->description, sweep->record);
+    take_lines(sweep, own, text);
 }
 
-void count_cases(KernelSweep *sweep, Record *record) {
-    case_step_run(&(CaseStep){"Counting", &(Counting){sweep, record}, examine, take}, sweep, NULL);
+void count_cases(KernelSweep *sweep) {
+    case_step_run(&(CaseStep){"Counting", sweep, examine, take}, sweep, NULL);
     for (size_t i = 0; i < sweep->case_count; i++) {
         const KernelCase *own = &sweep->cases[i];
         if (task_is_open(&sweep->tasks.tasks[i]) &&

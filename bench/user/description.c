@@ -1,6 +1,5 @@
 #include "base/expression.h"
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/statements.h"
 #include "bench/user/cases.h"
 #include <string.h>

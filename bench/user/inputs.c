@@ -1,5 +1,4 @@
 #include "base/hash.h"
-#include "base/memory.h"
 #include "bench/harness/random.h"
 #include "bench/user/cases.h"
 #include <math.h>

@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "base/signature.h"
 #include "base/statements.h"
 #include "bench/user/cases.h"
@@ -107,14 +106,14 @@ void lint_comments(Record *record, const Description *description) {
     }
 }
 
-void lint_description(Record *record, const KernelSweep *sweep) {
+void lint_description(const KernelSweep *sweep) {
     const Description *description = &sweep->description;
     for (size_t i = 0; i < description->variable_count; i++) {
         const Variable *variable = &description->variables[i];
         if (!is_used(description, variable->name))
-            record_warn(record, "%s: nothing in the file or the options uses %s; check its spelling",
+            record_warn(sweep->record, "%s: nothing in the file or the options uses %s; check its spelling",
                         variable->values.origin, variable->name);
     }
     for (size_t i = 0; i < sweep->case_count; i++)
-        check_arguments(record, description, &sweep->cases[i]);
+        check_arguments(sweep->record, description, &sweep->cases[i]);
 }

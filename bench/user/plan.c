@@ -1,5 +1,4 @@
 #include "base/hash.h"
-#include "base/memory.h"
 #include "bench/harness/benchmark.h"
 #include "bench/user/cases.h"
 #include <fnmatch.h>

@@ -1,5 +1,4 @@
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/units.h"
 #include "bench/catalogue.h"
 #include "bench/run/run.h"
@@ -51,10 +50,10 @@ bool sweep_add_reference(KernelSweep *sweep, const char *path, Error *error) {
     return description_read_file(&sweep->reference, &sweep->arena, path, error);
 }
 
-bool sweep_plan(KernelSweep *sweep, Record *record, Error *error) {
-    lint_comments(record, &sweep->description);
+bool sweep_plan(KernelSweep *sweep, Error *error) {
+    lint_comments(sweep->record, &sweep->description);
     if (sweep->reference.path)
-        lint_comments(record, &sweep->reference);
+        lint_comments(sweep->record, &sweep->reference);
     return plan_cases(sweep, error) && (check_references(sweep, error) || FAIL_WITHIN(error, "--reference"));
 }
 
@@ -68,7 +67,7 @@ static void release_tasks(void *tasks) {
     tasks_free(tasks);
 }
 
-bool sweep_time(KernelSweep *sweep, Record *record, Error *error) {
+bool sweep_time(KernelSweep *sweep, Error *error) {
     Benchmark *benchmarks = arena_allocate(&sweep->arena, sweep->case_count, sizeof *benchmarks);
     renew_benchmarks(sweep, benchmarks);
     arena_adopt(&sweep->arena, &sweep->tasks, release_tasks);
@@ -80,7 +79,7 @@ bool sweep_time(KernelSweep *sweep, Record *record, Error *error) {
     if (!sweep->skips_check)
         check_outputs(sweep);
     if (device_can_count(&sweep->info))
-        count_cases(sweep, record);
+        count_cases(sweep);
     renew_benchmarks(sweep, benchmarks);
     run_rounds(&sweep->tasks, sweep->rounds, &sweep->info, &sweep->supervisor, (Stage){"", 0, 1});
     if (sweep_count_timed(sweep))
@@ -88,7 +87,8 @@ bool sweep_time(KernelSweep *sweep, Record *record, Error *error) {
     const Task *first = sweep->tasks.tasks;
     for (const Task *task = first + 1; task < first + sweep->tasks.count; task++)
         if (strcmp(reason_of(task), reason_of(task - 1)) != 0)
-            record_warn(record, "%.200s: %s%s", task->job.benchmark->id, reason_of(task), hint_for(task));
+            record_warn(sweep->record, "%.200s: %s%s", task->job.benchmark->id, reason_of(task),
+                        hint_for(task));
     return FAIL(error, "%.200s: %s%s", first->job.benchmark->id, reason_of(first), hint_for(first));
 }
 
@@ -102,7 +102,8 @@ static bool bounds_a_case(const char *probe, const KernelSweep *sweep) {
     return false;
 }
 
-bool sweep_measure_roofs(const KernelSweep *sweep, Record *record, const char *label, Error *error) {
+bool sweep_measure_roofs(const KernelSweep *sweep, const char *label, Error *error) {
+    Record *record = sweep->record;
     ScopedText ids = {0};
     const Benchmark *probe;
     for (size_t i = 0; (probe = catalogue_at(i)); i++)
@@ -134,7 +135,8 @@ static double work_of(const KernelCase *own) {
     return own->flops > 0 ? own->flops : own->bytes;
 }
 
-static void add_point(Record *record, const KernelSweep *sweep, size_t index, const Measurement *rate) {
+static void add_point(const KernelSweep *sweep, size_t index, const Measurement *rate) {
+    Record *record = sweep->record;
     const KernelCase *own = &sweep->cases[index];
     Point *point = task_to_point(record, own->name, &sweep->tasks.tasks[index], work_of(own) / rate->value);
     for (size_t i = 0; i < rate->round_count; i++)
@@ -174,7 +176,8 @@ static double useful_rate(const KernelSweep *sweep, const Point *point) {
     return work_of(useful) / point->seconds;
 }
 
-static void rank_points(Record *record, const KernelSweep *sweep) {
+static void rank_points(const KernelSweep *sweep) {
+    Record *record = sweep->record;
     size_t first = 0;
     while (first + 1 < record->point_count && point_is_wrong(&record->points[first]))
         first++;
@@ -184,7 +187,8 @@ static void rank_points(Record *record, const KernelSweep *sweep) {
     SORT(record->points, record->point_count, best_first);
 }
 
-static void add_points(Record *record, const KernelSweep *sweep) {
+static void add_points(const KernelSweep *sweep) {
+    Record *record = sweep->record;
     const DeviceInfo *info = &sweep->info;
     /* A placed record's measurements are its roofs, so the cases' own go in a scratch record. */
     Record *scratch = record_new(info->name);
@@ -196,7 +200,7 @@ static void add_points(Record *record, const KernelSweep *sweep) {
             record_warn(record, "%.200s was not timed: %s%s", own->name, rate->reason, hint_for(task));
             continue;
         }
-        add_point(record, sweep, i, rate);
+        add_point(sweep, i, rate);
         if (own->bytes > 0 && own->buffer_bytes <= (double)info->cache_bytes)
             record_warn(
                 record,
@@ -206,7 +210,7 @@ static void add_points(Record *record, const KernelSweep *sweep) {
     for (size_t i = 0; i < scratch->warning_count; i++)
         record_warn(record, "%s", scratch->warnings[i]);
     record_free(scratch);
-    rank_points(record, sweep);
+    rank_points(sweep);
 }
 
 static void note_device(Record *record, const DeviceInfo *info) {
@@ -219,11 +223,13 @@ static void note_device(Record *record, const DeviceInfo *info) {
         record_warn(record, "the kernel ran on %s, but the roofs are those of %s", info->name, measured);
 }
 
-void sweep_to_record(const KernelSweep *sweep, Record *record) {
+void sweep_to_record(const KernelSweep *sweep) {
+    Record *record = sweep->record;
     placing_add_source(record, "rafter kernel", sweep->description.path);
     note_device(record, &sweep->info);
-    add_points(record, sweep);
-    lint_description(record, sweep);
+    add_points(sweep);
+    lint_description(sweep);
+    record->complete = !supervisor_interrupted(&sweep->supervisor);
     if (sweep->skips_check)
         record_warn(record, "the kernel's output is not verified, because of --no-check");
     else if (!sweep->reference.path && !sweep->value_file_count)

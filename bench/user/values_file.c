@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "bench/user/cases.h"
 #include <errno.h>
 #include <fnmatch.h>

@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "cli/measuring.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
@@ -6,7 +5,7 @@
 #include "record/measurements.h"
 
 typedef struct {
-    const Args *args;
+    Args *args;
     Supervisor supervisor;
     UserProgram program;
     Node node; /* whose links were measured for the first runs */
@@ -28,17 +27,17 @@ static bool match_program(const Checking *checking, size_t count, Error *error) 
 }
 
 static bool prepare(Checking *checking, Judging *judging, Error *error) {
-    const Args *args = checking->args;
-    if (!judging_begin(judging, args, error) ||
+    Args *args = checking->args;
+    if (!program_begin(&checking->program, args, error) || !judging_begin(judging, args, error) ||
         !judging_load(judging, &judging->base, args->operands[0], error) ||
-        !(checking->plans = recheck_plan(&judging->arena, &judging->base, &judging->criteria, error)))
+        !(checking->plans = recheck_plan(&args->arena, &judging->base, &judging->criteria, error)))
         return false;
     const size_t count = judging->base.device_count;
     if (count > 1 && args->device)
         return FAIL(error, "-d names one device, and BASE holds %zu; name the folder of one as BASE", count);
     if (!match_program(checking, count, error))
         return false;
-    checking->folders = arena_allocate(&judging->arena, count, sizeof(char *));
+    checking->folders = arena_allocate(&args->arena, count, sizeof(char *));
     for (size_t i = 0; i < count; i++) {
         const Record *wanted = checking->plans[i].wanted;
         if (checking->plans[i].has_one_round)
@@ -48,8 +47,8 @@ static bool prepare(Checking *checking, Judging *judging, Error *error) {
         if (!args->output)
             continue;
         SCOPED char *pattern = output_run_pattern(args->output, count > 1, wanted);
-        checking->folders[i] = arena_keep(&judging->arena, output_folder(pattern, wanted, error));
-        if (!checking->folders[i] || !result_folder_prepare(checking->folders[i], args->force, error))
+        checking->folders[i] = result_folder_prepare(args, pattern, wanted, error);
+        if (!checking->folders[i])
             return false;
     }
     checking->supervisor = supervision_begin(args);
@@ -59,9 +58,8 @@ static bool prepare(Checking *checking, Judging *judging, Error *error) {
 static Record *measure(const Recheck *plan, const char *suspects, void *context, Error *error) {
     Checking *checking = context;
     const Args *args = checking->args;
-    const unsigned rounds = args->request.rounds
-                                ? args->request.rounds
-                                : (unsigned)(plan->rounds < ROUNDS_MOST ? plan->rounds : ROUNDS_MOST);
+    const unsigned rounds =
+        args->request.rounds ? args->request.rounds : (unsigned)smaller(plan->rounds, ROUNDS_MOST);
     if (suspects)
         print_note("Measuring again, to confirm a loss in %s", suspects);
     const char *only = suspects ? suspects : args->request.only;
@@ -81,20 +79,17 @@ static Record *measure(const Recheck *plan, const char *suspects, void *context,
     return run;
 }
 
-static ExitStatus run_check(const Args *given, Error *error) {
+static ExitStatus run_check(Args *args, Error *error) {
     ScopedJudging judging = {0};
-    Args args = *given; /* a program may widen its --only */
-    Checking checking = {.args = &args};
-    if (program_begin(&checking.program, given, &args.request, error) && prepare(&checking, &judging, error))
+    Checking checking = {.args = args};
+    if (prepare(&checking, &judging, error))
         judging.judgement = judge_check(checking.plans, judging.base.device_count, &judging.criteria, measure,
                                         &checking, error);
-    const ExitStatus status = deliver(&args, judging.judgement, error);
-    arena_free(&checking.program.arena);
+    const ExitStatus status = deliver(args, judging.judgement, error);
     node_free(&checking.node);
-    if (!checking.save_error.message[0])
-        return status;
-    *error = checking.save_error;
-    return EXIT_CANNOT;
+    if (checking.save_error.message[0])
+        return CANNOT(error, "%s", checking.save_error.message);
+    return status;
 }
 
 static const Option options[] = {
@@ -112,9 +107,6 @@ static const Option options[] = {
 const Command check_command = {
     .name = "check",
     .operands = "BASE [-- COMMAND...]",
-    .takes_rest = true,
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Measure again what BASE holds, and compare",
     .description =
         "Finds BASE's device by its identity, measures BASE's rows at BASE's sizes, and judges them as "

@@ -1,6 +1,6 @@
 #include "cli/verdicts.h"
 
-static ExitStatus run_compare(const Args *args, Error *error) {
+static ExitStatus run_compare(Args *args, Error *error) {
     ScopedJudging judging = {0};
     if (judging_begin(&judging, args, error) &&
         judging_load(&judging, &judging.base, args->operands[0], error) &&
@@ -14,8 +14,6 @@ static const Option options[] = {VERDICT_OPTIONS, ALL_ROWS_OPTION, {0}};
 const Command compare_command = {
     .name = "compare",
     .operands = "BASE NEW",
-    .least_operands = 2,
-    .most_operands = 2,
     .summary = "Give a verdict for each measurement, and the likely cause",
     .description =
         "Compares the rounds of NEW with those of BASE. BASE may be a folder of earlier runs, whose spread "

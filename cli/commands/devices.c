@@ -46,10 +46,9 @@ static void print_as_table(const Inventory *inventory, const DeviceInfo *best) {
     FOR_EACH (note, inventory->notes, inventory->note_count)
         report_note(report, STYLE_DIM, "%s: %s", note->backend->name, note->reason.message);
     print_report(report);
-    report_free(report);
 }
 
-static ExitStatus devices(const Args *args, Error *error) {
+static ExitStatus devices(Args *args, Error *error) {
     const Supervisor supervisor = supervision_begin(args);
     Inventory inventory = {0};
     inventory_search(&inventory, NULL, &supervisor);

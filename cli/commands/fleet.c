@@ -2,7 +2,7 @@
 #include "cli/verdicts.h"
 #include "import/open.h"
 
-static ExitStatus run_fleet(const Args *args, Error *error) {
+static ExitStatus run_fleet(Args *args, Error *error) {
     const char *folder = args->operands[0];
     ScopedJudging judging = {0};
     const Loading of_sweep = {record_open, &judging.criteria, .is_fleet = true};
@@ -29,8 +29,6 @@ static const Option options[] = {
 const Command fleet_command = {
     .name = "fleet",
     .operands = "DIR",
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Find slow or failed devices among all results under a folder",
     .description =
         "Groups devices by model, back end and power mode, and compares each with its group's median. With "

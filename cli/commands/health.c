@@ -3,72 +3,60 @@
 #include "cli/terminal.h"
 #include "cli/verdicts.h"
 
-static const Results *baseline_of(const Judging *judging) {
-    return judging->base.device_count ? &judging->base : NULL;
+static ExitStatus judge(Judging *judging, const Args *args, Error *error) {
+    const Results *baseline = judging->base.device_count ? &judging->base : NULL;
+    judging->judgement = judge_health(&judging->results, baseline, &judging->criteria, error);
+    return deliver(args, judging->judgement, error);
 }
 
-static ExitStatus conclude(const Measured *measured, const Args *args, void *context, Error *error) {
-    Judging *judging = context;
-    results_of(&judging->results, measured->records, measured->count, &judging->criteria);
-    judging->results.is_folder = measured->is_node;
-    judging->judgement = judge_health(&judging->results, baseline_of(judging), &judging->criteria, error);
-    Args with_page = *args;
-    if (!args->html && measured->node_folder)
-        with_page.html = arena_keep(&judging->arena, path_in_folder(measured->node_folder, "node.html"));
-    const ExitStatus status = deliver(&with_page, judging->judgement, error);
-    if (status != EXIT_CANNOT && with_page.html != args->html)
-        print_note("Wrote %s", with_page.html);
-    return status;
-}
-
-static bool is_for_stored(const Args *args, Error *error) {
-    FOR_EACH (given, args->given, args->given_count)
-        if (!id_matches("limit,json,junit,html,prometheus,baseline,gpus,only,threshold", given->option->name))
-            return FAIL(error, "--%s is for measuring; give either it or a RESULT", given->option->name);
-    return true;
-}
-
-static bool was_given(const Args *args, const char *name) {
-    for (size_t i = 0; i < args->given_count; i++)
-        if (strings_equal(args->given[i].option->name, name))
-            return true;
-    return false;
-}
-
-static ExitStatus measure(const Args *given, Judging *judging, Error *error) {
-    Args args = *given;
-    args.request.for_health = true;
-    args.device = args.device || !args.gpus ? args.device : "all";
-    if (args.quick && !was_given(given, "rounds"))
-        args.request.rounds = 1;
-    if (args.quick && !was_given(given, "soak"))
-        args.request.soak_seconds = 0;
-    const ExitStatus status =
-        measure_targets(&args, args.quick ? MODE_QUICK : MODE_HEALTH, false, conclude, judging, error);
-    if (status != EXIT_CANNOT || judging->judgement || error->kind != ERROR_UNSUPPORTED || !args.gpus)
-        return status;
-    /* Where GPUs are expected, to find none is a verdict. */
+/* Where GPUs are expected, to find none is a verdict. */
+static ExitStatus judge_empty_host(Judging *judging, Args *args, Error *error) {
     print_warning("%s", error->message);
     Host host = {0};
     host_describe(&host);
-    judging->results = (Results){.source = arena_copy(&judging->arena, host.name), .is_folder = true};
+    judging->results = (Results){.source = arena_copy(&args->arena, host.name), .is_folder = true};
     fields_free(&host_layout, &host);
-    judging->judgement = judge_health(&judging->results, NULL, &judging->criteria, error);
-    return deliver(&args, judging->judgement, error);
+    return judge(judging, args, error);
 }
 
-static ExitStatus health(const Args *args, Error *error) {
+static ExitStatus measure(Judging *judging, Args *args, Error *error) {
+    args->request.mode = args->quick ? MODE_QUICK : MODE_HEALTH;
+    args->request.for_health = true;
+    args->device = args->device || !args->gpus ? args->device : "all";
+    if (args->quick && !args_given(args, "rounds"))
+        args->request.rounds = 1;
+    if (args->quick && !args_given(args, "soak"))
+        args->request.soak_seconds = 0;
+    Measured measured;
+    if (!measure_targets(&measured, args, false, error))
+        return args->gpus && error->kind == ERROR_UNSUPPORTED ? judge_empty_host(judging, args, error)
+                                                              : EXIT_CANNOT;
+    results_of(&judging->results, measured.records, measured.count, &judging->criteria);
+    judging->results.is_folder = measured.is_node;
+    const bool adds_page = !args->html && measured.node_folder;
+    if (adds_page)
+        args->html = arena_keep(&args->arena, path_in_folder(measured.node_folder, "node.html"));
+    const ExitStatus status = judge(judging, args, error);
+    if (adds_page && status != EXIT_CANNOT)
+        print_note("Wrote %s", args->html);
+    return measure_finish(&measured, args, status, error);
+}
+
+static ExitStatus health(Args *args, Error *error) {
     ScopedJudging judging = {0};
     if (!judging_begin(&judging, args, error) ||
         (args->baseline && !judging_load(&judging, &judging.base, args->baseline, error)))
         return EXIT_CANNOT;
     if (!args->operand_count)
         return criteria_check_globs(&judging.criteria, &(Map){0}, false, error)
-                   ? measure(args, &judging, error)
+                   ? measure(&judging, args, error)
                    : EXIT_CANNOT;
-    if (is_for_stored(args, error) && judging_load(&judging, &judging.results, args->operands[0], error))
-        judging.judgement = judge_health(&judging.results, baseline_of(&judging), &judging.criteria, error);
-    return deliver(args, judging.judgement, error);
+    const char *misfit =
+        args_given(args, "!limit,!json,!junit,!html,!prometheus,!baseline,!gpus,!only,!threshold");
+    if (misfit)
+        return CANNOT(error, "--%s is for measuring; give either it or a RESULT", misfit);
+    return judging_load(&judging, &judging.results, args->operands[0], error) ? judge(&judging, args, error)
+                                                                              : EXIT_CANNOT;
 }
 
 static const Option options[] = {
@@ -96,7 +84,6 @@ static const Option options[] = {
 const Command health_command = {
     .name = "health",
     .operands = "[RESULT]",
-    .most_operands = 1,
     .summary = "Say whether a device is as good as it should be",
     .description =
         "Holds each rate against what a sound board of its kind reaches at its clocks and power, "

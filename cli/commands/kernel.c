@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "bench/user/user.h"
 #include "cli/measuring.h"
 #include "cli/output.h"
@@ -7,27 +6,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    const Args *args;
-    KernelSweep sweep;
-    Record *record;
-} KernelRun;
-
+/* The flags override the file's comments, and any --arg all of its arguments. */
 static bool read_description(const Args *args, KernelSweep *sweep, Error *error) {
     Description *description = &sweep->description;
-    bool ok = description_read_file(description, &sweep->arena, args->operands[0], error);
-    for (size_t i = 0; i < args->given_count; i++)
-        if (strcmp(args->given[i].option->name, "arg") == 0) {
-            description->argument_count = 0;
-            description->input_folder = NULL;
-        }
-    for (size_t i = 0; ok && i < args->given_count; i++) {
-        const char *key = args->given[i].option->name;
-        SCOPED char *origin = string_format("--%s", key);
-        ok = !description_has_key(key) ||
-             description_set(description, key, args->given[i].value, origin, error);
+    if (!description_read_file(description, &sweep->arena, args->operands[0], error))
+        return false;
+    if (args_given(args, "arg")) {
+        description->argument_count = 0;
+        description->input_folder = NULL;
     }
-    return ok;
+    FOR_EACH (given, args->given, args->given_count) {
+        const char *key = given->option->name;
+        SCOPED char *origin = string_format("--%s", key);
+        if (description_has_key(key) && !description_set(description, key, given->value, origin, error))
+            return false;
+    }
+    return true;
 }
 
 static bool read_check_options(const Args *args, KernelSweep *sweep, Error *error) {
@@ -44,74 +38,61 @@ static bool read_check_options(const Args *args, KernelSweep *sweep, Error *erro
     return true;
 }
 
-static bool read_options(KernelRun *run, Error *error) {
-    const char *roofs = run->args->roofs;
-    run->sweep.rounds = run->args->request.rounds;
-    if (!read_description(run->args, &run->sweep, error) ||
-        !read_check_options(run->args, &run->sweep, error))
-        return false;
-    run->record = roofs ? placing_begin(roofs, run->args, error) : NULL;
-    run->sweep.supervisor = supervision_begin(run->args);
-    return !roofs || run->record;
-}
-
-/* Only the devices of the file's back end are looked at. */
-static bool find_device(KernelRun *run, Error *error) {
-    const Backend *backend = run->sweep.description.backend;
-    return choose_one_device(run->args->device, backend, &run->sweep.supervisor, &run->sweep.info, error) ||
-           FAIL_WITHIN(error, "%s needs %s", run->sweep.description.path, backend->title);
-}
-
 /* Roofs that are not given are measured last, but an unusable -o is refused before any work. */
-static bool begin_record(KernelRun *run, Error *error) {
-    if (run->record)
-        return true;
-    run->record = describe_device(&run->sweep.info, false, &run->sweep.supervisor);
-    return placing_prepare_folder(run->record, run->args, error);
+static bool begin(KernelSweep *sweep, Placing *placing, Args *args, Error *error) {
+    if (args->roofs && !placing_open(placing, args->roofs, args, error))
+        return false;
+    sweep->supervisor = supervision_begin(args);
+    const Backend *backend = sweep->description.backend;
+    if (!choose_one_device(args->device, backend, &sweep->supervisor, &sweep->info, error))
+        return FAIL_WITHIN(error, "%s needs %s", sweep->description.path, backend->title);
+    sweep->record = args->roofs
+                        ? placing->record
+                        : record_keep(&args->arena, describe_device(&sweep->info, false, &sweep->supervisor));
+    return args->roofs || placing_begin(placing, sweep->record, args, error);
 }
 
-static bool time_cases(KernelRun *run, Error *error) {
-    const DeviceInfo *info = &run->sweep.info;
-    bool timed = sweep_plan(&run->sweep, run->record, error);
+static bool time_cases(KernelSweep *sweep, const Args *args, Error *error) {
+    const DeviceInfo *info = &sweep->info;
+    bool timed = sweep_plan(sweep, error);
     if (timed)
-        print_note("Timing %s on %s (%s%s)", run->sweep.kernel, info->name, info->id,
+        print_note("Timing %s on %s (%s%s)", sweep->kernel, info->name, info->id,
                    info->type == DEVICE_CPU ? ", a CPU" : "");
-    timed = timed && sweep_time(&run->sweep, run->record, error);
+    timed = timed && sweep_time(sweep, error);
     progress_clear();
-    for (size_t i = 0; !timed && i < run->record->warning_count; i++)
-        print_warning("%s", run->record->warnings[i]);
-    if (!timed || run->args->roofs)
+    for (size_t i = 0; !timed && i < sweep->record->warning_count; i++)
+        print_warning("%s", sweep->record->warnings[i]);
+    if (!timed || args->roofs)
         return timed;
     print_note("Measuring quick roofs; --roofs RESULT takes those of an earlier run");
-    bool measured = sweep_measure_roofs(&run->sweep, run->record, run->args->label, error);
+    bool measured = sweep_measure_roofs(sweep, args->label, error);
     progress_clear();
     return measured;
 }
 
-static ExitStatus place_cases(KernelRun *run, Error *error) {
-    sweep_to_record(&run->sweep, run->record);
-    run->record->complete = !supervisor_interrupted(&run->sweep.supervisor);
-    if (placing_finish(run->record, run->args, error) == EXIT_CANNOT)
+static ExitStatus run_sweep(KernelSweep *sweep, Args *args, Error *error) {
+    Placing placing;
+    if (!read_description(args, sweep, error) || !read_check_options(args, sweep, error) ||
+        !begin(sweep, &placing, args, error) || !time_cases(sweep, args, error))
         return EXIT_CANNOT;
-    if (!run->record->complete)
+    sweep_to_record(sweep);
+    if (!placing_finish(&placing, args, error))
+        return EXIT_CANNOT;
+    if (!sweep->record->complete)
         return CANNOT(error, "interrupted; only what was finished is placed");
-    const KernelSweep *sweep = &run->sweep;
     size_t wrong = sweep_count_outputs(sweep, OUTPUT_DIFFERS) + sweep_count_outputs(sweep, OUTPUT_UNWRITTEN);
     if (wrong)
         print_note("If the outputs are meant to be as they are, --no-check leaves them unchecked");
     if (wrong || sweep_count_timed(sweep) < sweep->case_count)
         return EXIT_FINDING;
-    const bool asks_for_check = run->args->check || run->args->references;
+    const bool asks_for_check = args->check || args->references;
     return asks_for_check && sweep_count_outputs(sweep, OUTPUT_UNCHECKED) ? EXIT_INCONCLUSIVE : EXIT_FINE;
 }
 
-static ExitStatus kernel(const Args *args, Error *error) {
-    KernelRun run = {.args = args, .sweep.show_log = print_compiler_log};
-    bool timed = read_options(&run, error) && find_device(&run, error) && begin_record(&run, error) &&
-                 time_cases(&run, error);
-    ExitStatus status = timed ? place_cases(&run, error) : EXIT_CANNOT;
-    arena_free(&run.sweep.arena);
-    record_free(run.record);
+static ExitStatus kernel(Args *args, Error *error) {
+    KernelSweep sweep = {.rounds = args->request.rounds, .show_log = print_compiler_log};
+    const ExitStatus status = run_sweep(&sweep, args, error);
+    arena_free(&sweep.arena);
     return status;
 }
 
@@ -156,8 +137,6 @@ static const Option options[] = {
 const Command kernel_command = {
     .name = "kernel",
     .operands = "FILE",
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Build, time and place your own .cu or .cl kernel, with no profiler",
     .description =
         "Launches the kernel for each combination of the values that are swept, compares each case's output "

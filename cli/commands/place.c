@@ -1,26 +1,24 @@
 #include "cli/output.h"
 #include "cli/terminal.h"
 
-static ExitStatus place(const Args *args, Error *error) {
-    Record *record = placing_begin(args->operands[0], args, error);
-    if (!record)
+static ExitStatus place(Args *args, Error *error) {
+    Placing placing;
+    if (!placing_open(&placing, args->operands[0], args, error))
         return EXIT_CANNOT;
-    Import import = import_begin(record, args->import);
+    Import import = import_begin(placing.record, args->import);
     const char *counts = args->profile.table_path;
     const char *tool = !counts || import_read_counts(&import, counts, error) ? "" : NULL;
     for (size_t i = 1; tool && i < args->operand_count; i++) {
         import.files_follow = i + 1 < args->operand_count;
         tool = import_file(&import, args->operands[i], error);
-        placing_add_source(record, tool, args->operands[i]);
+        placing_add_source(placing.record, tool, args->operands[i]);
         if (tool && import.columns_taken.length)
             print_note("%s is read as with --columns '%s'", args->operands[i], import.columns_taken.data);
     }
     if (tool)
         import_finish(&import);
     import_free(&import);
-    ExitStatus status = tool ? placing_finish(record, args, error) : EXIT_CANNOT;
-    record_free(record);
-    return status;
+    return tool && placing_finish(&placing, args, error) ? EXIT_FINE : EXIT_CANNOT;
 }
 
 static const Option options[] = {
@@ -49,8 +47,6 @@ static const Option options[] = {
 const Command place_command = {
     .name = "place",
     .operands = "RESULT FILE...",
-    .least_operands = 2,
-    .most_operands = SIZE_MAX,
     .summary = "Put your kernels under a result's roofs, and diagnose them",
     .description =
         "Reads kernels from a table (name, flops, bytes, seconds), a trace of PyTorch's profiler, or the "

@@ -15,7 +15,7 @@ static bool draw(const Plot *plot, const Args *args, Error *error) {
     return args->output ? plot_write(plot, args->output, error) : print_figure(plot, error);
 }
 
-static ExitStatus run_plot(const Args *args, Error *error) {
+static ExitStatus run_plot(Args *args, Error *error) {
     return plotting_run(draw, args, error);
 }
 
@@ -38,8 +38,6 @@ static const Option options[] = {
 const Command plot_command = {
     .name = "plot",
     .operands = "RESULT...",
-    .least_operands = 1,
-    .most_operands = SIZE_MAX,
     .summary = "Draw a roofline, a curve or bars",
     .description =
         "Draws the roofline of each RESULT, up to eight in one figure. The format follows the "

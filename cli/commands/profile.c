@@ -28,20 +28,20 @@ static bool collect(const Args *args, Record *record, ProgramEnd *end, Error *er
     return tool != NULL;
 }
 
-static ExitStatus profile(const Args *args, Error *error) {
+static ExitStatus profile(Args *args, Error *error) {
     if (!args->rest || !args->rest[0])
         return CANNOT(error,
                       "no program to profile; give it after --, as in: rafter profile RESULT -- ./app");
-    Record *record = placing_begin(args->operands[0], args, error);
+    Placing placing;
     ProgramEnd end = {0};
-    const bool is_collected = record && collect(args, record, &end, error),
-               was_interrupted = record && !record->complete;
-    if (is_collected) /* a program that failed did not do all its work */
-        record->complete = !was_interrupted && end.status == 0 && !end.has_lost_launches;
-    const ExitStatus status = is_collected ? placing_finish(record, args, error) : EXIT_CANNOT;
-    record_free(record);
-    if (status != EXIT_FINE)
-        return status;
+    if (!placing_open(&placing, args->operands[0], args, error) ||
+        !collect(args, placing.record, &end, error))
+        return EXIT_CANNOT;
+    const bool was_interrupted = !placing.record->complete;
+    /* A program that failed did not do all its work. */
+    placing.record->complete = !was_interrupted && end.status == 0 && !end.has_lost_launches;
+    if (!placing_finish(&placing, args, error))
+        return EXIT_CANNOT;
     if (end.status)
         print_warning("%s ended with status %d, so kernels may be missing", args->rest[0], end.status);
     else if (was_interrupted)
@@ -81,9 +81,6 @@ static const Option options[] = {
 const Command profile_command = {
     .name = "profile",
     .operands = "RESULT -- COMMAND...",
-    .least_operands = 1,
-    .most_operands = 1,
-    .takes_rest = true,
     .summary = "Run a CUDA or OpenCL program, and place its kernels",
     .description =
         "Runs COMMAND once, traced, then does what place does. That needs no permission. On NVIDIA's chips, "

@@ -14,7 +14,7 @@ static bool write_page(const Plot *plot, const Args *args, Error *error) {
     return results_write_page(plot, path, error);
 }
 
-static ExitStatus run_report(const Args *args, Error *error) {
+static ExitStatus run_report(Args *args, Error *error) {
     return plotting_run(write_page, args, error);
 }
 
@@ -27,8 +27,6 @@ static const Option options[] = {
 const Command report_command = {
     .name = "report",
     .operands = "RESULT...",
-    .least_operands = 1,
-    .most_operands = SIZE_MAX,
     .summary = "Write one self-contained HTML page",
     .description =
         "Writes the roofline, ceilings, curves, findings, machine and method of each RESULT, up to "

@@ -32,29 +32,26 @@ static void list_ids(const char *globs) {
             list_id(table, sweep_id(sweep->name).text, "", "--full", NULL);
     }
     print_report(report);
-    report_free(report);
 }
 
-static ExitStatus conclude(const Measured *measured, const Args *args, void *context, Error *error) {
-    (void)context, (void)error;
-    output_print_all(measured->records, measured->count, measured->is_node, args);
-    ExitStatus status = EXIT_FINE;
-    for (Record *const *record = measured->records; record < measured->records + measured->count; record++) {
-        if (args->json)
-            output_print_problems(*record);
-        for (size_t i = 0; i < (*record)->measurement_count; i++)
-            status = (*record)->measurements[i].status == STATUS_FAILED ? EXIT_FINDING : status;
-    }
-    return status;
-}
-
-static ExitStatus run(const Args *args, Error *error) {
+static ExitStatus run(Args *args, Error *error) {
     if (args->list) {
         list_ids(args->request.only);
         return EXIT_FINE;
     }
-    RunMode mode = args->quick ? MODE_QUICK : args->full ? MODE_FULL : MODE_DEFAULT;
-    return measure_targets(args, mode, true, conclude, NULL, error);
+    args->request.mode = args->quick ? MODE_QUICK : args->full ? MODE_FULL : MODE_DEFAULT;
+    Measured measured;
+    if (!measure_targets(&measured, args, true, error))
+        return EXIT_CANNOT;
+    output_print_all(measured.records, measured.count, measured.is_node, args);
+    ExitStatus status = EXIT_FINE;
+    FOR_EACH (record, measured.records, measured.count) {
+        if (args->json)
+            output_print_problems(*record);
+        FOR_EACH (measurement, (*record)->measurements, (*record)->measurement_count)
+            status = measurement->status == STATUS_FAILED ? EXIT_FINDING : status;
+    }
+    return measure_finish(&measured, args, status, error);
 }
 
 static bool read_size(Args *args, const char *text, Error *error) {
@@ -94,7 +91,6 @@ static const Option options[] = {
 const Command run_command = {
     .name = "run",
     .operands = "[-- COMMAND...]",
-    .takes_rest = true,
     .summary = "Measure a device's ceilings, and place the sample workloads under them",
     .description =
         "Tunes, times and verifies each probe and workload, and writes result.json, roofline.svg and "

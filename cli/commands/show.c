@@ -5,57 +5,52 @@
 #include "cli/verdicts.h"
 #include "plot/chart/chart.h"
 
-static ExitStatus print_prometheus(Record *const *records, size_t count, const Args *args, Error *error) {
+static ExitStatus print_prometheus(const Opened *opened, const Args *args, Error *error) {
     ScopedJudging judging = {.criteria.limits = &args->request.limits};
-    results_of(&judging.results, records, count, &judging.criteria);
+    results_of(&judging.results, opened->records, opened->count, &judging.criteria);
     judging.judgement = judge_health(&judging.results, NULL, &judging.criteria, error);
     return deliver(args, judging.judgement, error) == EXIT_CANNOT ? EXIT_CANNOT : EXIT_FINE;
 }
 
-static ExitStatus show_side_by_side(const Args *args, Error *error) {
-    if (args->plot.curve && (!args->csv || strcmp(args->plot.curve, SOAK_CURVE) == 0))
-        return CANNOT(error, "%s",
-                      args->csv ? "a soak is no curve of a table; --json has its samples"
-                                : "--curve needs --csv; 'rafter plot --curve' draws it");
+static ExitStatus show_side_by_side(Args *args, Error *error) {
+    const Plot *plot = &args->plot;
+    if (plot->curve && !args->csv)
+        return CANNOT(error, "--curve needs --csv; 'rafter plot --curve' draws it");
+    if (strings_equal(plot->curve, SOAK_CURVE))
+        return CANNOT(error, "a soak is no curve of a table; --json has its samples");
     if (args->json || args->prometheus || args->request.limits.count)
         return CANNOT(error, "--json, --prometheus and --limit take one result, and no --legend");
-    ScopedArena arena = {0};
-    Plot plot;
-    Text text = {0};
-    if (!plotting_open(&arena, args, &plot, error))
+    if (!plotting_open(&(Opened){0}, args, error))
         return EXIT_CANNOT;
     if (args->csv) {
-        (plot.curve ? curve_to_csv : results_to_csv)(&text, &plot);
+        Text text = {0};
+        (plot->curve ? curve_to_csv : results_to_csv)(&text, plot);
         print_text(&text);
     } else {
-        Report *report =
-            report_of_results(&plot, (Detail){.ceilings = true, .findings = args->findings ? SIZE_MAX : 0});
-        print_report(report);
-        report_free(report);
+        print_report(
+            report_of_results(plot, (Detail){.ceilings = true, .findings = args->findings ? SIZE_MAX : 0}));
     }
     return EXIT_FINE;
 }
 
-static ExitStatus show(const Args *args, Error *error) {
+static ExitStatus show(Args *args, Error *error) {
     if (args->operand_count > 1 || args->plot.curve || args->legend)
         return show_side_by_side(args, error);
-    ScopedArena arena = {0};
-    Record **records = NULL;
-    size_t count = 0;
-    if (!open_devices(&arena, args->operands[0], &records, &count, error))
+    Opened opened = {0};
+    if (!open_devices(&opened, args->operands[0], args, error))
         return EXIT_CANNOT;
-    for (size_t i = 0; i < count; i++) {
-        record_set_limits(records[i], &args->request.limits);
-        record_derive(records[i]);
+    for (size_t i = 0; i < opened.count; i++) {
+        record_set_limits(opened.records[i], &args->request.limits);
+        record_derive(opened.records[i]);
     }
     if (args->prometheus)
-        return print_prometheus(records, count, args, error);
+        return print_prometheus(&opened, args, error);
     if (args->csv) {
         Text text = {0};
-        records_to_csv(&text, (const Record *const *)records, count);
+        records_to_csv(&text, (const Record *const *)opened.records, opened.count);
         print_text(&text);
     } else {
-        output_print_all(records, count, count > 1, args);
+        output_print_all(opened.records, opened.count, opened.count > 1, args);
     }
     return EXIT_FINE;
 }
@@ -75,8 +70,6 @@ static const Option options[] = {
 const Command show_command = {
     .name = "show",
     .operands = "RESULT...",
-    .least_operands = 1,
-    .most_operands = SIZE_MAX,
     .summary = "Print a stored result, or several side by side",
     .description =
         "Prints a result's ceilings, each with its spread between rounds, its share of the physical limit "

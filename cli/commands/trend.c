@@ -1,6 +1,4 @@
 #include "cli/verdicts.h"
-#include "plot/plot.h"
-#include "report/report.h"
 #include <string.h>
 #include <strings.h>
 
@@ -20,15 +18,12 @@ static bool prepare_output(const Args *args, const char *path, Error *error) {
 
 /* A figure is of one device and power mode: the worst. */
 static bool write_output(const Judgement *judgement, const char *path, bool paper, Error *error) {
-    if (!is_page(path))
-        return plot_write(&(Plot){.trend = judgement_worst_device(judgement), .paper = paper}, path, error);
-    Report *report = report_of_judgement(judgement, false);
-    const bool written = html_write(report, path, error);
-    report_free(report);
-    return written;
+    if (is_page(path))
+        return judgement_write_page(judgement, false, path, error);
+    return plot_write(&(Plot){.trend = judgement_worst_device(judgement), .paper = paper}, path, error);
 }
 
-static ExitStatus run_trend(const Args *args, Error *error) {
+static ExitStatus run_trend(Args *args, Error *error) {
     ScopedJudging judging = {0};
     if (judging_begin(&judging, args, error) && prepare_output(args, args->output, error) &&
         judging_load(&judging, &judging.results, args->operands[0], error))
@@ -52,8 +47,6 @@ static const Option options[] = {
 const Command trend_command = {
     .name = "trend",
     .operands = "DIR",
-    .least_operands = 1,
-    .most_operands = 1,
     .summary = "Find and date steps, drifts and intermittent losses in a folder of runs",
     .description =
         "Follows each measurement through the runs under DIR, for each device and power mode apart, and "

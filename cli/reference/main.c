@@ -35,7 +35,7 @@ static void add_man(Text *out, const Command *command) {
     text_add(out, ".SS ");
     add_roff(out, words.data);
     add_roff(out, command->description);
-    for (const Option *option = command->options; option && option->name; option++) {
+    for (const Option *option = command->options; option->name; option++) {
         text_clear(&words);
         help_add_spelling(&words, option);
         text_add(out, ".TP\n.B ");
@@ -44,22 +44,23 @@ static void add_man(Text *out, const Command *command) {
     }
 }
 
-static void add_escaped(Text *out, const char *text) {
+static void add_escaped(Text *out, const char *text, const char *special) {
     for (; *text; text++)
-        text_printf(out, "%s%c", strchr("*|<\\", *text) ? "\\" : "", *text);
+        text_printf(out, "%s%c", strchr(special, *text) ? "\\" : "", *text);
 }
 
 static void add_markdown(Text *out, const Command *command) {
+    static const char special[] = "*|<\\";
     text_printf(out, "\n## %s\n\n    ", command->name);
     help_add_usage(out, command);
     text_add(out, "\n\n");
-    add_escaped(out, command->description);
+    add_escaped(out, command->description, special);
     text_add(out, "\n\n| Option | Meaning |\n|---|---|\n");
-    for (const Option *option = command->options; option && option->name; option++) {
+    for (const Option *option = command->options; option->name; option++) {
         text_add(out, "| `");
         help_add_spelling(out, option);
         text_add(out, "` | ");
-        add_escaped(out, option_help(option).text);
+        add_escaped(out, option_help(option).text, special);
         text_add(out, " |\n");
     }
 }
@@ -72,7 +73,7 @@ static bool takes_path(const Option *option) {
 
 static void add_bash(Text *out, const Command *command) {
     ScopedText all = {0}, valued = {0};
-    for (const Option *option = command->options; option && option->name; option++) {
+    for (const Option *option = command->options; option->name; option++) {
         text_printf(&all, " --%s", option->name);
         if (option->value && !takes_path(option))
             text_printf(&valued, option->letter ? " --%s -%c" : " --%s", option->name, option->letter);
@@ -84,9 +85,7 @@ static void add_bash(Text *out, const Command *command) {
 static void add_zsh_option(Text *out, const Option *option, const char *dashes, const char *name) {
     ScopedText spec = {0};
     text_printf(&spec, "*%s%s[", dashes, name);
-    const OptionHelp help = option_help(option);
-    for (const char *letter = help.text; *letter; letter++)
-        text_printf(&spec, "%s%c", strchr("[]\\:", *letter) ? "\\" : "", *letter);
+    add_escaped(&spec, option_help(option).text, "[]\\:");
     text_add(&spec, "]");
     if (option->value)
         text_printf(&spec, ":%.*s:%s", (int)strcspn(option->value, ":"), option->value,
@@ -98,7 +97,7 @@ static void add_zsh_option(Text *out, const Option *option, const char *dashes, 
 
 static void add_zsh(Text *out, const Command *command) {
     text_printf(out, "    %s) options=(\n", command->name);
-    for (const Option *option = command->options; option && option->name; option++) {
+    for (const Option *option = command->options; option->name; option++) {
         add_zsh_option(out, option, "--", option->name);
         if (option->letter)
             add_zsh_option(out, option, "-", (const char[]){option->letter, '\0'});
@@ -110,7 +109,7 @@ static void add_fish(Text *out, const Command *command) {
     text_printf(out, "complete -c rafter -n __fish_use_subcommand -f -a %s -d ", command->name);
     escape_shell(out, command->summary);
     text_add(out, "\n");
-    for (const Option *option = command->options; option && option->name; option++) {
+    for (const Option *option = command->options; option->name; option++) {
         text_printf(out, "complete -c rafter -n '__fish_seen_subcommand_from %s' -l %s", command->name,
                     option->name);
         if (option->letter)

@@ -16,8 +16,7 @@ static const Option options[] = {
     {"theme", 0, "THEME", "", INTO(plot.theme), RANGE(THEME_DARK, THEME_AUTO), .choices = themes},
     {0},
 };
-static const Command plain = {
-    .name = "demo", .operands = "FILE", .least_operands = 1, .most_operands = 2, .options = options};
+static const Command plain = {.name = "demo", .operands = "FILE [FILE]", .options = options};
 
 START_TEST(every_spelling_gives_the_value) {
     const char *const *const lines[] = {WORDS("a", "-o", "x=y"), WORDS("-ox=y", "a"),
@@ -74,7 +73,7 @@ START_TEST(every_row_of_every_command_is_sound) {
 START_TEST(two_dashes_end_the_options) {
     const char *const *words = WORDS("-f", "a", "--", "--help");
     Command wrapper = plain;
-    wrapper.takes_rest = true;
+    wrapper.operands = "FILE [FILE] -- COMMAND...";
     Args args;
     Error error;
     ck_assert(!args_ask_for_help(words));

@@ -38,17 +38,24 @@ START_TEST(names_in_a_pattern_stay_inside_their_folder) {
     record_free(record);
 }
 
+static bool is_prepared(const char *folder, bool force, Error *error) {
+    Args args = {.force = force};
+    bool prepared = result_folder_prepare(&args, folder, record_keep(&args.arena, some_roofs()), error);
+    arena_free(&args.arena);
+    return prepared;
+}
+
 START_TEST(a_bad_folder_is_refused_before_any_work) {
     Error error;
     TestPath folder = temp_folder(), result = temp_file(&folder, RECORD_FILE_NAME, "earlier");
-    ck_assert(!result_folder_prepare(folder.text, false, &error));
+    ck_assert(!is_prepared(folder.text, false, &error));
     ck_assert_contains(error.message, "--force");
-    ck_assert(result_folder_prepare(folder.text, true, &error));
-    ck_assert(!result_folder_prepare(path_in(&result, "below").text, true, &error));
+    ck_assert(is_prepared(folder.text, true, &error));
+    ck_assert(!is_prepared(path_in(&result, "below").text, true, &error));
     ck_assert_contains(error.message, "Not a directory");
     TestPath other = temp_folder();
     temp_file(&other, "report.html", "the user's own");
-    ck_assert(!result_folder_prepare(other.text, false, &error));
+    ck_assert(!is_prepared(other.text, false, &error));
 }
 
 START_TEST(of_runs_at_once_one_wins_and_none_is_lost) {
