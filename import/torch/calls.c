@@ -33,24 +33,35 @@ static uint32_t find_operator(TorchTrace *trace, KernelEvent *launch) {
 }
 
 static void gather_calls(TorchTrace *trace) {
-    Launches *launches = &trace->launches;
     SORT(trace->external_ids, trace->external_id_count, by_id);
     trace->call_of_operator =
         arena_allocate(trace->arena, trace->operator_count, sizeof *trace->call_of_operator);
-    *ARENA_APPEND(trace->arena, trace->calls, trace->call_count) =
-        (OperatorCall){.work = WORK_UNKNOWN}; /* 0: none */
-    for (KernelEvent *launch = launches->kernels; launch < launches->kernels + launches->count; launch++) {
+    ARENA_APPEND(trace->arena, trace->calls, trace->call_count)->work = WORK_UNKNOWN; /* 0: none */
+    FOR_EACH (launch, trace->launches.kernels, trace->launches.count) {
         uint32_t op = find_operator(trace, launch);
         if (op == NO_SPAN)
             continue;
         if (!trace->call_of_operator[op]) {
-            OperatorCall none = trace->calls[0];
             trace->call_of_operator[op] = (uint32_t)trace->call_count;
-            *ARENA_APPEND(trace->arena, trace->calls, trace->call_count) = none;
+            ARENA_APPEND(trace->arena, trace->calls, trace->call_count)->work = WORK_UNKNOWN;
         }
         launch->call = trace->call_of_operator[op];
         call_add_kernel(&trace->calls[launch->call], launch);
     }
+}
+
+/* As a causal one is. */
+static bool has_square_mask(const Call *call) {
+    const Tensor mask = input_tensor(call, call->op->mask);
+    return call->op->mask && mask.rank == 4 && mask.dims[2] > 1 && mask.dims[2] == mask.dims[3] &&
+           input_number(call, call->op->causal, 0) == 0;
+}
+
+static bool takes_channels_first(const Call *call) {
+    const bool convolves = call->op->kind == KIND_CONVOLUTION;
+    const Tensor image = input_tensor(call, convolves ? call->op->first : 0);
+    return (convolves || name_has_part(call->name, "batch_norm|_pool2d")) && image.rank == 4 &&
+           image.last_stride == 1 && image.dims[1] > 1 && image.dims[3] > 1;
 }
 
 /* Something like a module's forward is no operator, and its kernels keep their names. */
@@ -62,22 +73,23 @@ static void count_call(TorchTrace *trace, OperatorCall *call) {
         return;
     json_auto_t *arguments =
         json_loads(event_value(&trace->events, "\"args\""), JSON_DISABLE_EOF_CHECK, NULL);
-    Inputs inputs = inputs_of(arguments);
+    Call traced = {op, name, .kernel = call->longest, .groups = call->groups};
+    inputs_read(&traced, arguments);
     if (op) {
         call->kind = op->kind;
         call->is_fused = op->rule == count_lists;
-        call->is_masked = operator_has_square_mask(op, &inputs);
-        call->is_channels_first = operator_takes_channels_first(op, name, &inputs);
-        call->work = call->lacks_kernel ? WORK_UNKNOWN : operator_work(op, name, &inputs, call->kernels);
+        call->is_masked = has_square_mask(&traced);
+        call->is_channels_first = takes_channels_first(&traced);
+        call->work = call->lacks_kernel ? WORK_UNKNOWN : operator_work(&traced);
         /* As for a list of single numbers, whose size was told from its kernel's grid. */
         if (call->work.estimated &&
             call->work.read_bytes + call->work.written_bytes >
                 2e-6 * call->duration * record_value(trace->import->record, "dram.read"))
             call->work = WORK_UNKNOWN;
-        trace->lacks_attention |=
-            op->kind == KIND_ATTENTION && inputs.count && !call->lacks_kernel && isnan(call->work.flops);
+        trace->lacks_attention |= op->kind == KIND_ATTENTION && traced.input_count && !call->lacks_kernel &&
+                                  isnan(call->work.flops);
     }
-    operator_describe(op, &inputs, &trace->scratch);
+    inputs_describe(&traced, &trace->scratch);
     if (call->lacks_kernel)
         text_add(&trace->scratch, NOT_COUNTED_SUFFIX);
     bool is_new = !map_get_named(&trace->names, trace->scratch.data);
@@ -100,9 +112,9 @@ bool calls_count(TorchTrace *trace, FILE *stream, Error *error) {
             left--;
         }
     graphs_count(trace);
-    for (size_t i = 0; i < trace->launches.count; i++)
-        trace->turns_images |= trace->calls[trace->launches.kernels[i].call].is_channels_first &&
-                               name_has_part(trace->launches.kernels[i].name, TURNING_KERNELS);
+    FOR_EACH (kernel, trace->launches.kernels, trace->launches.count)
+        trace->turns_images |=
+            trace->calls[kernel->call].is_channels_first && name_has_part(kernel->name, TURNING_KERNELS);
     if (trace->lacks_attention)
         record_warn(trace->import->record,
                     "some attention is not counted: the trace does not give the lengths of "
@@ -118,7 +130,7 @@ static bool has_roof(const Record *record, const char *name) {
  * the kernel's name shows. All else computes in fp32, whatever it stores. NULL for integer work, which has no
  * FLOPs. */
 static const RoofType *roof_of(const Record *record, const OperatorCall *call) {
-    const char *type = call->work.type ? call->work.type->label : "", *kernel = call->kernels.longest;
+    const char *type = call->work.type ? call->work.type->label : "", *kernel = call->longest;
     if (call->kind > KIND_ATTENTION || !call->work.type)
         return call->work.type && call->work.type->floating
                    ? roof_type_find(strcmp(type, "fp64") == 0 ? type : "fp32")

@@ -41,8 +41,7 @@ static int in_launch_order(const void *left, const void *right) {
 /* A graph has kernels of its own for copies, and runs communication out of order. Both are passed over. */
 static Nodes nodes_of(Arena *arena, const TorchTrace *trace, bool replayed, const Map *known) {
     Nodes list = {0};
-    for (size_t i = 0; i < trace->launches.count; i++) {
-        KernelEvent *kernel = &trace->launches.kernels[i];
+    FOR_EACH (kernel, trace->launches.kernels, trace->launches.count) {
         if (kernel->is_replayed != replayed || !kernel->launched_by || strstr(kernel->name, "nccl"))
             continue;
         const float shape[] = {kernel->groups, kernel->group_size};

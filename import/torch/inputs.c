@@ -26,15 +26,14 @@ const DataType *data_type_find(const char *name) {
     return NULL;
 }
 
-Inputs inputs_of(const json_t *arguments) {
+void inputs_read(Call *call, const json_t *arguments) {
     const json_t *dims = json_object_get(arguments, "Input Dims");
-    dims = dims ? dims : json_object_get(arguments, "Input dims");
-    return (Inputs){dims,
-                    json_object_get(arguments, "Input type"),
-                    json_object_get(arguments, "Input Strides"),
-                    json_object_get(arguments, "Concrete Inputs"),
-                    json_array_size(dims),
-                    json_string_value(json_object_get(arguments, "kernel_kwargs"))};
+    call->dims = dims ? dims : json_object_get(arguments, "Input dims");
+    call->types = json_object_get(arguments, "Input type");
+    call->strides = json_object_get(arguments, "Input Strides");
+    call->values = json_object_get(arguments, "Concrete Inputs");
+    call->input_count = json_array_size(call->dims);
+    call->settings = json_get_string(arguments, "kernel_kwargs");
 }
 
 static double extent(const json_t *dims, size_t index) {
@@ -42,10 +41,10 @@ static double extent(const json_t *dims, size_t index) {
     return json_is_number(value) && json_number_value(value) >= 0 ? json_number_value(value) : NAN;
 }
 
-Tensor input_tensor(const Inputs *inputs, size_t position) {
-    const json_t *dims = json_array_get(inputs->dims, position),
-                 *strides = json_array_get(inputs->strides, position);
-    Tensor tensor = {.type = data_type_find(json_string_value(json_array_get(inputs->types, position))),
+Tensor input_tensor(const Call *call, size_t position) {
+    const json_t *dims = json_array_get(call->dims, position),
+                 *strides = json_array_get(call->strides, position);
+    Tensor tensor = {.type = data_type_find(json_string_value(json_array_get(call->types, position))),
                      .elements = NAN};
     if (!tensor.type || !json_is_array(dims) || json_array_size(dims) > MOST_DIMENSIONS) {
         /* A tensor of a type that is not known must not count as nothing. */
@@ -63,13 +62,12 @@ Tensor input_tensor(const Inputs *inputs, size_t position) {
     return tensor;
 }
 
-bool input_is_list(const Inputs *inputs, size_t position) {
-    const char *type = json_string_value(json_array_get(inputs->types, position));
-    return type && strcmp(type, "TensorList") == 0;
+bool input_is_list(const Call *call, size_t position) {
+    return strings_equal(json_string_value(json_array_get(call->types, position)), "TensorList");
 }
 
-double input_list_elements(const Inputs *inputs, size_t position) {
-    const json_t *list = json_array_get(inputs->dims, position);
+double input_list_elements(const Call *call, size_t position) {
+    const json_t *list = json_array_get(call->dims, position);
     double sum = json_array_size(list) ? 0 : NAN;
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *dims = json_array_get(list, i);
@@ -81,8 +79,8 @@ double input_list_elements(const Inputs *inputs, size_t position) {
     return sum;
 }
 
-size_t input_numbers(const Inputs *inputs, size_t position, double numbers[MOST_DIMENSIONS]) {
-    const char *at = json_string_value(json_array_get(inputs->values, position));
+size_t input_numbers(const Call *call, size_t position, double numbers[MOST_DIMENSIONS]) {
+    const char *at = json_string_value(json_array_get(call->values, position));
     size_t count = 0;
     for (size_t i = 0; i < MOST_DIMENSIONS; i++)
         numbers[i] = NAN;
@@ -95,27 +93,31 @@ size_t input_numbers(const Inputs *inputs, size_t position, double numbers[MOST_
     return count;
 }
 
-bool input_is_flag(const Inputs *inputs, size_t position) {
-    const char *value = json_string_value(json_array_get(inputs->values, position));
+bool input_is_flag(const Call *call, size_t position) {
+    const char *value = json_string_value(json_array_get(call->values, position));
     return value && is_one_of(value, "True|False");
 }
 
-double input_number(const Inputs *inputs, size_t position, size_t index) {
+double input_number(const Call *call, size_t position, size_t index) {
     double numbers[MOST_DIMENSIONS];
-    return input_numbers(inputs, position, numbers) == 1 ? numbers[0]
-           : index < MOST_DIMENSIONS                     ? numbers[index]
-                                                         : NAN;
+    return input_numbers(call, position, numbers) == 1 ? numbers[0]
+           : index < MOST_DIMENSIONS                   ? numbers[index]
+                                                       : NAN;
 }
 
-void inputs_describe(const Inputs *inputs, size_t first, size_t count, Text *text) {
+void inputs_describe(const Call *call, Text *text) {
+    const Operator *op = call->op;
+    const bool multiplies = op && kind_multiplies(op->kind);
+    const size_t first = multiplies ? op->first : 0, others = op ? 2 : call->input_count;
+    const size_t count = multiplies ? op->operands : others;
     const DataType *type = NULL;
     const json_t *last = NULL;
-    for (size_t i = first, shown = 0; i < inputs->count && i - first < count && shown < 3; i++) {
-        const json_t *dims = json_array_get(inputs->dims, i);
-        Tensor tensor = input_tensor(inputs, i);
-        if (input_is_list(inputs, i) && !shown && json_array_size(dims)) {
+    for (size_t i = first, shown = 0; i < call->input_count && i - first < count && shown < 3; i++) {
+        const json_t *dims = json_array_get(call->dims, i);
+        Tensor tensor = input_tensor(call, i);
+        if (input_is_list(call, i) && !shown && json_array_size(dims)) {
             text_printf(text, " %zu tensors, %.0f elements", json_array_size(dims),
-                        input_list_elements(inputs, i));
+                        input_list_elements(call, i));
             return;
         }
         if (!tensor.rank || (last && json_equal(dims, last)))

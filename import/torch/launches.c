@@ -86,7 +86,7 @@ static int by_stream_and_start(const void *left, const void *right) {
 static void mark_overruns(const Launches *launches) {
     SCOPED KernelEvent **order = allocate(launches->count, sizeof(KernelEvent *));
     size_t count = 0;
-    for (KernelEvent *kernel = launches->kernels; kernel < launches->kernels + launches->count; kernel++)
+    FOR_EACH (kernel, launches->kernels, launches->count)
         if (kernel->stream != NO_STREAM && !kernel->is_mistimed)
             order[count++] = kernel;
     qsort(order, count, sizeof(KernelEvent *), by_stream_and_start);
@@ -98,18 +98,17 @@ static void mark_overruns(const Launches *launches) {
 }
 
 size_t launches_link(Launches *launches) {
-    KernelEvent *const first = launches->kernels, *const end = first + launches->count;
     size_t early = 0, mistimed = 0;
     SORT(launches->calls, launches->call_count, by_correlation_and_process);
-    for (KernelEvent *kernel = first; kernel < end; kernel++) {
+    FOR_EACH (kernel, launches->kernels, launches->count) {
         kernel->launched_by = call_of(launches, kernel);
         early += precedes_launch(kernel);
     }
-    for (KernelEvent *kernel = first; kernel < end; kernel++) /* if most are early, the clocks differ */
+    FOR_EACH (kernel, launches->kernels, launches->count) /* if most are early, the clocks differ */
         kernel->is_mistimed |= 2 * early <= launches->count && precedes_launch(kernel);
     if (!launches->is_interleaved)
         mark_overruns(launches);
-    for (const KernelEvent *kernel = first; kernel < end; kernel++)
+    FOR_EACH (kernel, launches->kernels, launches->count)
         mistimed += kernel->is_mistimed;
     return mistimed;
 }
@@ -121,9 +120,9 @@ void call_add_kernel(OperatorCall *call, const KernelEvent *kernel) {
     call->is_captured = kernel->is_captured;
     call->kernel_count++;
     call->duration += kernel->duration;
-    call->kernels.groups += kernel->groups;
+    call->groups += kernel->groups;
     if (kernel->duration >= call->longest_duration) {
         call->longest_duration = kernel->duration;
-        call->kernels.longest = kernel->name;
+        call->longest = kernel->name;
     }
 }

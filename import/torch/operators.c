@@ -141,32 +141,13 @@ const Operator *operator_find(const char *name) {
     return NULL;
 }
 
-Work operator_work(const Operator *op, const char *name, const Inputs *inputs, CallKernels kernels) {
-    Call call = {op, inputs, kernels, name[strlen(name) - 1] == '_'};
-    Work work = string_starts_with(name, LIST_PREFIX) ? count_lists(&call) : op->rule(&call);
-    if (string_starts_with(name, LIST_PREFIX "addcmul")) /* optimizers square with it: two lists are one */
+Work operator_work(const Call *call) {
+    Work work = string_starts_with(call->name, LIST_PREFIX) ? count_lists(call) : call->op->rule(call);
+    if (string_starts_with(call->name,
+                           LIST_PREFIX "addcmul")) /* optimizers square with it: two lists are one */
         work.read_bytes *= 2.0 / 3;
     double bytes = work.read_bytes + work.written_bytes;
-    if (!inputs->count || !(bytes >= 0 && work.flops >= 0 && isfinite(bytes + work.flops)))
+    if (!call->input_count || !(bytes >= 0 && work.flops >= 0 && isfinite(bytes + work.flops)))
         return WORK_UNKNOWN;
     return work;
-}
-
-bool operator_has_square_mask(const Operator *op, const Inputs *inputs) {
-    const Tensor mask = input_tensor(inputs, op->mask);
-    return op->mask && mask.rank == 4 && mask.dims[2] > 1 && mask.dims[2] == mask.dims[3] &&
-           input_number(inputs, op->causal, 0) == 0;
-}
-
-bool operator_takes_channels_first(const Operator *op, const char *name, const Inputs *inputs) {
-    const Tensor image = input_tensor(inputs, op->kind == KIND_CONVOLUTION ? op->first : 0);
-    return (op->kind == KIND_CONVOLUTION || name_has_part(name, "batch_norm|_pool2d")) && image.rank == 4 &&
-           image.last_stride == 1 && image.dims[1] > 1 && image.dims[3] > 1;
-}
-
-void operator_describe(const Operator *op, const Inputs *inputs, Text *text) {
-    if (op && op->kind <= KIND_ATTENTION)
-        inputs_describe(inputs, op->first, op->operands, text);
-    else
-        inputs_describe(inputs, 0, op ? 2 : inputs->count, text);
 }

@@ -14,10 +14,9 @@ static uint32_t backward_before(TorchTrace *trace, HostThread where, double time
 }
 
 void steps_group_optimizers(TorchTrace *trace) {
-    for (size_t i = 0; trace->backward.count && i < trace->optimizer_steps.count; i++) {
-        HostSpan *step = &trace->optimizer_steps.spans[i];
-        step->id = backward_before(trace, step->where, step->end);
-    }
+    if (trace->backward.count)
+        FOR_EACH (step, trace->optimizer_steps.spans, trace->optimizer_steps.count)
+            step->id = backward_before(trace, step->where, step->end);
 }
 
 /* An optimizer that is given a closure, as by Lightning, runs the model's two passes first. */
@@ -29,8 +28,7 @@ bool steps_in_optimizer(TorchTrace *trace, HostThread where, double time) {
 /* The device may still work on earlier steps when the trace begins. This is all its work over the rest. */
 static double with_earlier_steps(const Launches *launches) {
     double all = 0, own = 0;
-    for (const KernelEvent *kernel = launches->kernels; kernel < launches->kernels + launches->count;
-         kernel++) {
+    FOR_EACH (kernel, launches->kernels, launches->count) {
         const double duration = kernel->is_mistimed ? 0 : kernel->duration;
         all += duration;
         own += launches_precede_trace(launches, kernel) ? 0 : duration;
@@ -47,10 +45,10 @@ void steps_count(TorchTrace *trace) {
         lengths[steps->spans[i].id] = 1e-6 * (steps->spans[i].end - steps->spans[i].start);
     ScopedMap used = {0};
     double seconds = 0;
-    for (size_t i = 0; i < trace->launches.count; i++) {
-        const RuntimeCall *call = trace->launches.kernels[i].launched_by;
+    FOR_EACH (kernel, trace->launches.kernels, trace->launches.count) {
+        const RuntimeCall *call = kernel->launched_by;
         const uint32_t step = call ? spans_find(steps, call->where, call->start) : NO_SPAN;
-        const uint64_t key = (uint64_t)step << 32 | trace->launches.kernels[i].device;
+        const uint64_t key = (uint64_t)step << 32 | kernel->device;
         if (step == NO_SPAN || map_get(&used, key))
             continue;
         map_put(&used, key, trace);

@@ -88,44 +88,44 @@ typedef struct {
     double last_stride;
 } Tensor;
 
-/* The arrays stay the event's. */
+typedef struct Operator Operator;
+
+/* One call of an operator, as its rule sees it. The arrays of its inputs stay the event's. */
 typedef struct {
+    const Operator *op; /* NULL if the table lacks it */
+    const char *name;
     const json_t *dims, *types, *strides, *values;
-    size_t count;
+    size_t input_count;
     const char *settings; /* of a Triton kernel: "XBLOCK=128,YBLOCK=8"; may be NULL */
-} Inputs;
+
+    /* What its kernels tell that its inputs do not. */
+    const char *kernel; /* the name of the one that ran longest */
+    double groups;      /* of all of them together; NaN if it is not known */
+} Call;
 
 const DataType *data_type_find(const char *name); /* NULL if it is not known */
 
-Inputs inputs_of(const json_t *arguments);
-Tensor input_tensor(const Inputs *inputs, size_t position);
-bool input_is_list(const Inputs *inputs, size_t position); /* of tensors */
+void inputs_read(Call *call, const json_t *arguments);
+Tensor input_tensor(const Call *call, size_t position);
+bool input_is_list(const Call *call, size_t position); /* of tensors */
 
 /* Of all the tensors in a list. NaN where the profiler left them out, as it does for over 30. */
-double input_list_elements(const Inputs *inputs, size_t position);
+double input_list_elements(const Call *call, size_t position);
 
 /* A scalar, or the items of a list of them, with True as 1. Returns how many there are, up to
  * MOST_DIMENSIONS; 0 if the trace does not give them. The rest of `numbers` is NaN. */
-size_t input_numbers(const Inputs *inputs, size_t position, double numbers[MOST_DIMENSIONS]);
+size_t input_numbers(const Call *call, size_t position, double numbers[MOST_DIMENSIONS]);
 
-bool input_is_flag(const Inputs *inputs, size_t position); /* True or False */
+bool input_is_flag(const Call *call, size_t position); /* True or False */
 
 /* Item `index` of such a list. A single one stands for all. */
-double input_number(const Inputs *inputs, size_t position, size_t index);
+double input_number(const Call *call, size_t position, size_t index);
 
-/* Appends " 8x64 64x32 bf16": up to three different shapes from `first` on, and the first type. */
-void inputs_describe(const Inputs *inputs, size_t first, size_t count, Text *text);
+/* Appends what tells this call from others, " 8x64 64x32 bf16": up to three shapes, and the first type. */
+void inputs_describe(const Call *call, Text *text);
 
 /* The rules that the table of operators refers to. Each counts every distinct element of the inputs as read
  * once, and every element of the output as written once. Positions are those of an operator's arguments. */
-typedef struct Operator Operator;
-
-/* What a call's kernels tell that its inputs do not. */
-typedef struct {
-    const char *longest; /* the name of the one that ran longest */
-    double groups;       /* of all of them together; NaN if it is not known */
-} CallKernels;
-
 typedef struct {
     double flops, read_bytes, written_bytes; /* NaN where the inputs do not tell */
     const DataType *type;                    /* of its arithmetic; NULL for none */
@@ -133,13 +133,6 @@ typedef struct {
 } Work;
 
 #define WORK_UNKNOWN ((Work){NAN, NAN, NAN, NULL, false})
-
-typedef struct {
-    const Operator *op;
-    const Inputs *inputs;
-    CallKernels kernels;
-    bool in_place;
-} Call;
 
 typedef Work Rule(const Call *call);
 
@@ -179,13 +172,7 @@ Rule count_triton;
 
 /* operators.c: the one table of PyTorch's operators: the useful FLOPs and the compulsory bytes of a call. */
 const Operator *operator_find(const char *name); /* NULL if the table lacks it */
-Work operator_work(const Operator *op, const char *name, const Inputs *inputs, CallKernels kernels);
-
-bool operator_has_square_mask(const Operator *op, const Inputs *inputs); /* as a causal one is */
-bool operator_takes_channels_first(const Operator *op, const char *name, const Inputs *inputs);
-
-/* Appends the shapes and the type that tell this call from others. `op` may be NULL. */
-void operator_describe(const Operator *op, const Inputs *inputs, Text *text);
+Work operator_work(const Call *call);
 
 /* trace.c: a trace as it is read. */
 #define OPERATOR_CATEGORIES "cpu_op|Operator"
@@ -197,8 +184,8 @@ typedef struct {
 
 /* A call of an operator that launched kernels. */
 typedef struct {
-    CallKernels kernels;
-    double duration, longest_duration;
+    const char *longest; /* the name of the kernel that ran longest */
+    double duration, longest_duration, groups;
     uint32_t kernel_count;
     const char *name;  /* NULL if its kernels keep their own names */
     bool lacks_kernel; /* one was left out, so the others did not do all its work */
