@@ -58,6 +58,7 @@ typedef struct Import {
     bool files_follow;  /* the caller says so: the time of a report's section may yet come */
 
     Map kernels, launch_numbers; /* by name, in the order of their first launches */
+    struct Pass **passes;        /* of all of them */
     size_t pass_count;
     const struct ImportedKernel *previous; /* of the last launch; NULL if the order is not known */
     bool chained;                          /* that launch came right after one that streams its data */

@@ -113,7 +113,7 @@ Pass *import_add(Import *import, const LaunchSource *source, const char *name, c
         Arena *arena = &import->kernels.arena;
         *ARENA_APPEND(arena, kernel->passes, kernel->pass_count) = arena_allocate(arena, 1, sizeof(Pass));
         *kernel->passes[i] = (Pass){kernel, source, launch};
-        import->pass_count++;
+        *ARENA_APPEND(arena, import->passes, import->pass_count) = kernel->passes[i];
     }
     kernel->was_profiled |= source->counted != COUNTED_DECLARED;
     import->figures += totals->seconds > 0 || totals_known_counts(totals);

@@ -14,7 +14,7 @@
 #define NOT_COUNTED_SUFFIX " (not counted)"
 
 /* A kernel's launches that have the same source and the same counters. */
-typedef struct {
+typedef struct Pass {
     struct ImportedKernel *kernel;
     const LaunchSource *source;
     Totals totals;

@@ -132,7 +132,7 @@ static void add_to(double *total, double seconds) {
 static void add_hidden_time(const TimelineEvent *events, size_t count, bool of_computing) {
     const TimelineEvent *longest = NULL;
     double shared_end = -INFINITY;
-    for (const TimelineEvent *event = events; event < events + count; event++) {
+    FOR_EACH (event, events, count) {
         if (event->kind != EVENT_KERNEL || (of_computing && !event->computes))
             continue;
         const double end = event->start + event->seconds,
@@ -180,7 +180,7 @@ static void sweep_device(TimeShares *shares, const TimelineEvent *events, size_t
     double steady_transfers = 0, past_transfers = 0, steady_idle = 0;
     HostLead host = {0};
     bool first_kernel = true;
-    for (const TimelineEvent *event = events; event < events + count; event++) {
+    FOR_EACH (event, events, count) {
         const double before = fmax(event->start - busy_end, 0);
         idle += before;
         gap = event->kind == EVENT_TRANSFER ? 0 : gap + before;
@@ -208,7 +208,7 @@ static void sweep_device(TimeShares *shares, const TimelineEvent *events, size_t
     }
     if (profiler > 0)
         add_to(&shares->profiler_seconds, profiler);
-    for (const TimelineEvent *event = events; event < events + count; event++)
+    FOR_EACH (event, events, count)
         if (event->kind == EVENT_KERNEL && launched > 0)
             add_to(&event->evidence->transfer_seconds, fmax(steady_transfers, 0) * event->seconds / launched);
     add_to(&shares->kernel_seconds, in_kernels);
@@ -236,20 +236,13 @@ static double span_of(const TimeShares *shares) {
 static void take_measured_idle(Import *import) {
     TimeShares *shares = &import->record->timeline;
     double launch_seconds = 0;
-    for (int scales = 0; scales < 2; scales++)
-        for (size_t i = 0; i < import->kernels.count; i++) {
-            const ImportedKernel *kernel = import->kernels.entries[i].value;
-            for (size_t j = 0; j < kernel->pass_count; j++) {
-                Evidence *evidence = &kernel->passes[j]->totals.evidence;
-                if (!scales) {
-                    launch_seconds += fmax(evidence->idle_seconds, 0);
-                    continue;
-                }
-                evidence->idle_seconds *=
-                    launch_seconds > 0 ? import->idle.launch_seconds / launch_seconds : 0;
-                evidence->sync_seconds *= fmin(import->idle.seconds / shares->idle_seconds, 1);
-            }
-        }
+    for (size_t i = 0; i < import->pass_count; i++)
+        launch_seconds += fmax(import->passes[i]->totals.evidence.idle_seconds, 0);
+    for (size_t i = 0; i < import->pass_count; i++) {
+        Evidence *evidence = &import->passes[i]->totals.evidence;
+        evidence->idle_seconds *= launch_seconds > 0 ? import->idle.launch_seconds / launch_seconds : 0;
+        evidence->sync_seconds *= fmin(import->idle.seconds / shares->idle_seconds, 1);
+    }
     if (shares->idle_seconds > import->idle.seconds)
         shares->profiler_seconds = shares->idle_seconds - import->idle.seconds;
     shares->idle_seconds = shares->steady_idle_seconds = import->idle.seconds;

@@ -3,42 +3,35 @@
 #include <math.h>
 #include <string.h>
 
-#define EVIDENCE_FIELDS (sizeof(Evidence) / sizeof(double))
-
-typedef union {
-    Evidence named;
-    double all[EVIDENCE_FIELDS];
-} EvidenceFields;
-
 /* 1 for the fields that are totals, 0 for the means. */
-static const EvidenceFields is_total = {.named = {.needed_bytes = 1,
-                                                  .request_bytes = 1,
-                                                  .shared_bytes = 1,
-                                                  .spill_traffic_bytes = 1,
-                                                  .issue_slots = 1,
-                                                  .idle_slots = 1,
-                                                  .fp32_slots = 1,
-                                                  .fp64_slots = 1,
-                                                  .special_slots = 1,
-                                                  .multiply_slots = 1,
-                                                  .atomics = 1,
-                                                  .host_bytes = 1,
-                                                  .cached_bytes = 1,
-                                                  .least_dram_bytes = 1,
-                                                  .most_dram_bytes = 1,
-                                                  .flops_error = 1,
-                                                  .bytes_error = 1,
-                                                  .transfer_seconds = 1,
-                                                  .chained_seconds = 1,
-                                                  .calls = 1,
-                                                  .hidden_seconds = 1,
-                                                  .sync_seconds = 1,
-                                                  .optimizer_seconds = 1,
-                                                  .replayed_seconds = 1,
-                                                  .masked_seconds = 1,
-                                                  .channels_first_seconds = 1,
-                                                  .turning_seconds = 1,
-                                                  .idle_seconds = 1}};
+static const Totals is_total = {.evidence = {.needed_bytes = 1,
+                                             .request_bytes = 1,
+                                             .shared_bytes = 1,
+                                             .spill_traffic_bytes = 1,
+                                             .issue_slots = 1,
+                                             .idle_slots = 1,
+                                             .fp32_slots = 1,
+                                             .fp64_slots = 1,
+                                             .special_slots = 1,
+                                             .multiply_slots = 1,
+                                             .atomics = 1,
+                                             .host_bytes = 1,
+                                             .cached_bytes = 1,
+                                             .least_dram_bytes = 1,
+                                             .most_dram_bytes = 1,
+                                             .flops_error = 1,
+                                             .bytes_error = 1,
+                                             .transfer_seconds = 1,
+                                             .chained_seconds = 1,
+                                             .calls = 1,
+                                             .hidden_seconds = 1,
+                                             .sync_seconds = 1,
+                                             .optimizer_seconds = 1,
+                                             .replayed_seconds = 1,
+                                             .masked_seconds = 1,
+                                             .channels_first_seconds = 1,
+                                             .turning_seconds = 1,
+                                             .idle_seconds = 1}};
 
 Totals totals_unknown(void) {
     Totals totals = {.launches = 1, .seconds = NAN, .evidence = evidence_unknown()};
@@ -65,10 +58,8 @@ size_t totals_known_counts(const Totals *totals) {
 }
 
 void totals_scale(Totals *totals, double factor) {
-    EvidenceFields evidence = {totals->evidence};
     for (size_t i = 0; i < EVIDENCE_FIELDS; i++)
-        evidence.all[i] *= is_total.all[i] > 0 ? factor : 1;
-    totals->evidence = evidence.named;
+        totals->evidence_fields[i] *= is_total.evidence_fields[i] > 0 ? factor : 1;
     for (size_t i = 0; i < TOTALS_COUNTS; i++)
         totals->counts[i] *= factor;
     totals->seconds *= factor;
@@ -91,13 +82,13 @@ void totals_add(Totals *restrict sum, const Totals *restrict more) {
     double weight = more->seconds / (sum->seconds + more->seconds);
     if (isnan(weight))
         weight = more->launches / (sum->launches + more->launches);
-    EvidenceFields own = {sum->evidence}, other = {more->evidence};
+    double *own = sum->evidence_fields;
+    const double *other = more->evidence_fields;
     for (size_t i = 0; i < EVIDENCE_FIELDS; i++)
-        if (is_total.all[i] > 0)
-            own.all[i] += other.all[i];
-        else if (!isnan(other.all[i]))
-            own.all[i] = isnan(own.all[i]) ? other.all[i] : own.all[i] + weight * (other.all[i] - own.all[i]);
-    sum->evidence = own.named;
+        if (is_total.evidence_fields[i] > 0)
+            own[i] += other[i];
+        else if (!isnan(other[i]))
+            own[i] = isnan(own[i]) ? other[i] : own[i] + weight * (other[i] - own[i]);
     for (size_t i = 0; i < TOTALS_COUNTS; i++)
         sum->counts[i] += more->counts[i];
     sum->seconds += more->seconds;
@@ -140,9 +131,7 @@ void totals_fill_in(Totals *totals, const Totals *pass) {
     fill_in_origins(totals, pass);
     Totals scaled = *pass;
     totals_scale(&scaled, totals->launches / pass->launches);
-    EvidenceFields own = {totals->evidence}, other = {scaled.evidence};
-    fill_in(own.all, other.all, EVIDENCE_FIELDS);
-    totals->evidence = own.named;
+    fill_in(totals->evidence_fields, scaled.evidence_fields, EVIDENCE_FIELDS);
     fill_in(totals->counts, scaled.counts, TOTALS_COUNTS);
     fill_in(&totals->seconds, &scaled.seconds, 1);
     merge_flags(totals, pass);
@@ -207,19 +196,17 @@ static CountedBy origin_of(const Totals *totals, const Point *point) {
     return !flops || bytes == COUNTED_BY_BUFFERS || bytes == COUNTED_BY_MIXED ? bytes : flops;
 }
 
-void totals_to_point(const Totals *totals, Point *point) {
-    Totals final = *totals;
-    EvidenceFields evidence = {final.evidence};
-    forget_impossible(evidence.all, EVIDENCE_FIELDS);
-    forget_impossible(final.counts, TOTALS_COUNTS);
-    point->evidence = evidence.named;
-    point->launches = final.per_second || isinf(final.launches) ? NAN : round(final.launches);
-    point->seconds = final.seconds > 0 && isfinite(final.seconds) ? final.seconds : NAN;
-    point->per_second = final.per_second;
-    memcpy(point->bytes, final.bytes, sizeof point->bytes);
+void totals_to_point(Totals *totals, Point *point) {
+    forget_impossible(totals->evidence_fields, EVIDENCE_FIELDS);
+    forget_impossible(totals->counts, TOTALS_COUNTS);
+    point->evidence = totals->evidence;
+    point->launches = totals->per_second || isinf(totals->launches) ? NAN : round(totals->launches);
+    point->seconds = totals->seconds > 0 && isfinite(totals->seconds) ? totals->seconds : NAN;
+    point->per_second = totals->per_second;
+    memcpy(point->bytes, totals->bytes, sizeof point->bytes);
     if (point->evidence.cached_bytes > 0 && isnan(point->bytes[LEVEL_L2]))
         point->bytes[LEVEL_L2] = point_touched_bytes(point);
-    set_flops(&final, point);
-    point->counted = final.estimated ? COUNTED_ESTIMATED : final.counted;
-    point->counted_by = origin_of(&final, point);
+    set_flops(totals, point);
+    point->counted = totals->estimated ? COUNTED_ESTIMATED : totals->counted;
+    point->counted_by = origin_of(totals, point);
 }

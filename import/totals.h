@@ -6,6 +6,7 @@
 #include "record/roofs.h"
 
 enum { TOTALS_PARTS = 45, TOTALS_COUNTS = ROOFS_MAX + LEVEL_COUNT + TOTALS_PARTS };
+enum { EVIDENCE_FIELDS = sizeof(Evidence) / sizeof(double) };
 
 typedef struct Totals {
     double launches, seconds;
@@ -22,7 +23,10 @@ typedef struct Totals {
     /* Where the FLOPs and the DRAM bytes came from. import_add gives those left at 0 the source's. */
     CountedBy flops_by, bytes_by;
     Counted counted; /* what the bytes are */
-    Evidence evidence;
+    union {
+        Evidence evidence;
+        double evidence_fields[EVIDENCE_FIELDS];
+    };
     uint64_t pass;        /* names the set of counters that was collected; see import_add */
     bool estimated;       /* its DRAM bytes are inferred from other counters */
     bool uncounted_flops; /* it does arithmetic that was not counted, so its FLOPs are unknown */
@@ -49,4 +53,4 @@ void totals_fill_in(Totals *totals, const Totals *pass);
 
 /* Calls from_parts, and gives its warning. What the counters do not give stays as another pass gave it. */
 const char *totals_count_parts(Totals *totals);
-void totals_to_point(const Totals *totals, Point *point);
+void totals_to_point(Totals *totals, Point *point); /* impossible figures become unknown in both */

@@ -110,7 +110,7 @@ static void read_raw(Import *import, Rows *rows) {
     ScopedArena arena = {0};
     MetricColumn *metrics = NULL;
     for (size_t i = 0; i < rows->count; i++) {
-        NcuSlot slot = ncu_slot(&ncu.names, rows_cell(rows, i), "");
+        NcuSlot slot = ncu_slot(&ncu, rows_cell(rows, i), "");
         if (slot != NCU_NO_SLOT && i != columns.grid && i != columns.block)
             *ARENA_APPEND(&arena, metrics, count) = (MetricColumn){.column = i, .slot = slot};
     }
@@ -118,8 +118,8 @@ static void read_raw(Import *import, Rows *rows) {
     while (has_units && next_launch_row(rows, &columns, count ? metrics[count - 1].column : columns.kernel)) {
         start_launch(&ncu, &columns);
         chip_set_name(&import->chip, rows_cell(rows, device));
-        for (size_t i = 0; i < count; i++)
-            ncu_store(&ncu, metrics[i].slot, metrics[i].unit, rows_cell(rows, metrics[i].column));
+        FOR_EACH (metric, metrics, count)
+            ncu_store(&ncu, metric->slot, metric->unit, rows_cell(rows, metric->column));
     }
     ncu_close(&ncu);
 }

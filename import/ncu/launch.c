@@ -12,7 +12,6 @@
 #define ALIKE_TIMES 0.05       /* the deviation of launches' times, over their mean */
 
 enum { DOUBLE, SINGLE, HALF, PAIRS };
-enum { FLOAT_COUNTERS = FLOAT_KINDS * FLOAT_OPERATIONS };
 enum {
     PART_READ = FLOAT_COUNTERS, /* after the instruction counts */
     PART_WRITTEN,
@@ -96,21 +95,22 @@ static bool tensor_pipe_is_busy(const double *v, const Arithmetic *a, double sec
 static bool count_tensor_operations(const Ncu *ncu, Totals *totals) {
     double sums[ROOFS_MAX][TENSOR_FORMS] = {{0}}, half_sums_by_form[TENSOR_FORMS] = {0}, half_sums = 0;
     bool counted = false;
-    for (size_t i = 0; i < ncu->names.work_count; i++) {
+    for (size_t i = 0; i < ncu->work_count; i++) {
+        const WorkMetric *work = &ncu->work[i];
         double value = ncu->values[NCU_WORK + i];
-        if (value > 0 && !ncu->names.work[i].roof) {
+        if (value > 0 && !work->roof) {
             totals->uncounted_flops = true;
             record_warn(ncu->import->record,
                         "the work that %s counts has no roof in Rafter, so the FLOPs of kernels that do it "
                         "are unknown",
-                        ncu->names.work[i].name);
+                        work->name);
         }
-        if (isnan(value) || !ncu->names.work[i].roof)
+        if (isnan(value) || !work->roof)
             continue;
-        size_t roof = roof_type_index(ncu->names.work[i].roof);
-        totals->flops[roof] = fmax(totals->flops[roof], sums[roof][ncu->names.work[i].form] += value);
-        if (strstr(ncu->names.work[i].name, "_src_fp16_dst_fp16"))
-            half_sums = fmax(half_sums, half_sums_by_form[ncu->names.work[i].form] += value);
+        size_t roof = roof_type_index(work->roof);
+        totals->flops[roof] = fmax(totals->flops[roof], sums[roof][work->form] += value);
+        if (strstr(work->name, "_src_fp16_dst_fp16"))
+            half_sums = fmax(half_sums, half_sums_by_form[work->form] += value);
         counted = true;
     }
     if (half_sums > 0) { /* a part of the fp16 operations */
@@ -133,7 +133,7 @@ static void count_tensor_instructions(Ncu *ncu, const Arithmetic *a, Totals *tot
         *flops = 0;
     } else if ((capability >= 70 && capability < 75) || (strstr(name, "volta_") && strstr(name, "884"))) {
         *totals_flops(totals, "tensor.fp16") = 512 * instructions;
-    } else if (strstr(name, "s16816") || strstr(name, "h16816") || strstr(name, "tensor16x8x16")) {
+    } else if (name_has_part(name, "s16816|h16816|tensor16x8x16")) {
         *flops = 4096 * instructions;
     } else {
         totals->uncounted_flops = true;

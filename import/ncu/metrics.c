@@ -4,7 +4,9 @@
 #include <ctype.h>
 #include <string.h>
 
-#define FLOAT_METRIC "%s__sass_thread_inst_executed_op_%c%s%s_pred_on.sum%s"
+#define FLOAT_METRIC "__sass_thread_inst_executed_op_%s_pred_on.sum"
+#define FLOAT_RATE FLOAT_METRIC ".per_cycle_elapsed"
+#define FLOAT_RATE_LABEL "Predicated-On %s Thread Instructions Executed Per Cycle"
 #define TENSOR_PREFIX "sm__ops_path_tensor_"
 
 static const struct {
@@ -12,9 +14,8 @@ static const struct {
     const char *names;
 } metrics[] = {NCU_METRICS(AS_STRUCT)};
 
-static const char float_kinds[FLOAT_KINDS] = {'d', 'f', 'h', 'f'};
-static const char *const float_widths[FLOAT_KINDS] = {"", "", "", "2"};
-static const char *const float_operations[FLOAT_OPERATIONS] = {"add", "mul", "fma"};
+static const char *const float_instructions[FLOAT_COUNTERS] = {
+    "dadd", "dmul", "dfma", "fadd", "fmul", "ffma", "hadd", "hmul", "hfma", "fadd2", "fmul2", "ffma2"};
 
 /* Each chip has some of these; Nsight Compute reports the others as n/a. */
 static const struct {
@@ -42,9 +43,8 @@ char *ncu_wanted_metrics(void) {
         for (int j = 0; j < metrics[i].wanted; j++)
             text_printf(&list, ",%s", names[j]);
     }
-    for (size_t i = 0; i < NCU_FLOAT_RATES - NCU_FLOAT_COUNTS; i++)
-        text_printf(&list, "," FLOAT_METRIC, "smsp", float_kinds[i / FLOAT_OPERATIONS],
-                    float_operations[i % FLOAT_OPERATIONS], float_widths[i / FLOAT_OPERATIONS], "");
+    for (size_t i = 0; i < FLOAT_COUNTERS; i++)
+        text_printf(&list, ",smsp" FLOAT_METRIC, float_instructions[i]);
     for (size_t i = 0; i < COUNT_OF(tensor_sources); i++) {
         SCOPED char **results = list_split(tensor_sources[i].results, '|', NULL);
         for (char **result = results; *result; result++)
@@ -54,35 +54,25 @@ char *ncu_wanted_metrics(void) {
 }
 
 /* Keys are in lower case. Bars separate the names. */
-PRINTF_LIKE(3, 4) static void name_slot(NcuNames *known, size_t slot, const char *format, ...) {
-    char *names = arena_keep(&known->slots.arena, FORMATTED(format));
+PRINTF_LIKE(3, 4) static void name_slot(Ncu *ncu, size_t slot, const char *format, ...) {
+    char *names = arena_keep(&ncu->slots.arena, FORMATTED(format));
     for (char *at = names; *at; at++)
         *at = (char)tolower((unsigned char)*at);
     while (names)
-        *(NcuSlot *)map_obtain_named(&known->slots, strsep(&names, "|"), sizeof(NcuSlot)) = (NcuSlot)slot;
+        *(NcuSlot *)map_obtain_named(&ncu->slots, strsep(&names, "|"), sizeof(NcuSlot)) = (NcuSlot)slot;
 }
 
-static void name_float_slots(NcuNames *known, size_t index) {
-    char kind = float_kinds[index / FLOAT_OPERATIONS];
-    const char *operation = float_operations[index % FLOAT_OPERATIONS];
-    const char *width = float_widths[index / FLOAT_OPERATIONS];
-    for (int i = 0; i < 2; i++) {
-        const char *unit = i ? "smsp" : "sm";
-        name_slot(known, NCU_FLOAT_COUNTS + index, FLOAT_METRIC, unit, kind, operation, width, "");
-        name_slot(known, NCU_FLOAT_RATES + index, FLOAT_METRIC, unit, kind, operation, width,
-                  ".per_cycle_elapsed");
-    }
-    name_slot(known, NCU_FLOAT_RATES + index, "Predicated-On %c%s%s Thread Instructions Executed Per Cycle",
-              kind, operation, width);
-}
-
-NcuNames ncu_names(void) {
-    NcuNames known = {0};
+Ncu ncu_open(Import *import, Rows *rows) {
+    Ncu ncu = {.import = import, .rows = rows};
     for (size_t i = 0; i < COUNT_OF(metrics); i++)
-        name_slot(&known, i, "%s", metrics[i].names);
-    for (size_t i = 0; i < NCU_FLOAT_RATES - NCU_FLOAT_COUNTS; i++)
-        name_float_slots(&known, i);
-    return known;
+        name_slot(&ncu, i, "%s", metrics[i].names);
+    for (size_t i = 0; i < FLOAT_COUNTERS; i++) {
+        const char *name = float_instructions[i];
+        name_slot(&ncu, NCU_FLOAT_COUNTS + i, "sm" FLOAT_METRIC "|smsp" FLOAT_METRIC, name, name);
+        name_slot(&ncu, NCU_FLOAT_RATES + i, "sm" FLOAT_RATE "|smsp" FLOAT_RATE "|" FLOAT_RATE_LABEL, name,
+                  name, name);
+    }
+    return ncu;
 }
 
 static const RoofType *tensor_roof(const char *name) {
@@ -99,26 +89,24 @@ static const RoofType *tensor_roof(const char *name) {
 
 /* Such as Blackwell's qfma4. Counts by class (op_fp32) hold the same instructions again. */
 static bool counts_other_arithmetic(const char *name) {
-    const char *operation = strstr(name, "__sass_thread_inst_executed_op_");
-    return operation && (strstr(name, "add") || strstr(name, "mul") || strstr(name, "fma")) &&
-           string_starts_with(name, "sm") &&
-           (strcmp(strchrnul(name, '.'), ".sum") == 0 ||
-            strcmp(strchrnul(name, '.'), ".sum.per_cycle_elapsed") == 0);
+    return string_starts_with(name, "sm") && strstr(name, "__sass_thread_inst_executed_op_") &&
+           name_has_part(name, "add|mul|fma") &&
+           is_one_of(strchrnul(name, '.'), ".sum|.sum.per_cycle_elapsed");
 }
 
-static NcuSlot new_work_slot(NcuNames *known, const char *name) {
+static NcuSlot new_work_slot(Ncu *ncu, const char *name) {
     bool tensor =
         (string_starts_with(name, TENSOR_PREFIX) || string_starts_with(name, "smsp__ops_path_tensor_")) &&
         strstr(name, "_src_") && strcmp(strchrnul(name, '.'), ".sum") == 0 && !strstr(name, "_realtime");
-    if ((!tensor && !counts_other_arithmetic(name)) || known->work_count == COUNT_OF(known->work))
+    if ((!tensor && !counts_other_arithmetic(name)) || ncu->work_count == COUNT_OF(ncu->work))
         return NCU_NO_SLOT;
-    size_t index = known->work_count++;
-    *(NcuSlot *)map_obtain_named(&known->slots, name, sizeof(NcuSlot)) = (NcuSlot)(NCU_WORK + index);
-    known->work[index].name = map_intern(&known->slots, name);
-    known->work[index].roof = tensor ? tensor_roof(name) : NULL;
-    known->work[index].form = (string_starts_with(name, "smsp") ? 8U : 0) +
-                              (strstr(name, "tensor_op_") ? 4U : 0) + (strstr(name, "_dst_") ? 2U : 0) +
-                              (strstr(name, "_sparsity_") ? 1U : 0);
+    size_t index = ncu->work_count++;
+    *(NcuSlot *)map_obtain_named(&ncu->slots, name, sizeof(NcuSlot)) = (NcuSlot)(NCU_WORK + index);
+    ncu->work[index].name = map_intern(&ncu->slots, name);
+    ncu->work[index].roof = tensor ? tensor_roof(name) : NULL;
+    ncu->work[index].form = (string_starts_with(name, "smsp") ? 8U : 0) +
+                            (strstr(name, "tensor_op_") ? 4U : 0) + (strstr(name, "_dst_") ? 2U : 0) +
+                            (strstr(name, "_sparsity_") ? 1U : 0);
     return (NcuSlot)(NCU_WORK + index);
 }
 
@@ -128,16 +116,16 @@ static bool is_tensor_utilization(const char *name, const char *unit) {
            (strstr(name, ".pct_of_peak") || strcmp(unit, "%") == 0);
 }
 
-NcuSlot ncu_slot(NcuNames *known, const char *metric, const char *unit) {
+NcuSlot ncu_slot(Ncu *ncu, const char *metric, const char *unit) {
     char name[128];
     size_t length = strlen(metric);
     if (length >= sizeof name)
         return NCU_NO_SLOT;
     for (size_t i = 0; i <= length; i++)
         name[i] = (char)(metric[i] >= 'A' && metric[i] <= 'Z' ? metric[i] - 'A' + 'a' : metric[i]);
-    const NcuSlot *slot = map_get_named(&known->slots, name);
+    const NcuSlot *slot = map_get_named(&ncu->slots, name);
     if (!slot)
-        return is_tensor_utilization(name, unit) ? NCU_TENSOR_BUSY : new_work_slot(known, name);
+        return is_tensor_utilization(name, unit) ? NCU_TENSOR_BUSY : new_work_slot(ncu, name);
     /* Two metrics have the label Memory Throughput. */
     return *slot == NCU_DRAM_RATE && strcmp(unit, "%") == 0 ? NCU_NO_SLOT : *slot;
 }

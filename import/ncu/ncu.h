@@ -6,7 +6,7 @@
 extern const LaunchSource ncu_source;
 
 /* Double, single, half, pairs of singles; add, multiply, fused. */
-enum { FLOAT_KINDS = 4, FLOAT_OPERATIONS = 3 };
+enum { FLOAT_KINDS = 4, FLOAT_OPERATIONS = 3, FLOAT_COUNTERS = FLOAT_KINDS * FLOAT_OPERATIONS };
 
 #define STALL(reason) "smsp__average_warps_issue_stalled_" reason "_per_issue_active.ratio"
 
@@ -75,9 +75,9 @@ enum { FLOAT_KINDS = 4, FLOAT_OPERATIONS = 3 };
 typedef enum {
     NCU_METRICS(AS_ENUM) NCU_TENSOR_BUSY, /* the highest of its many forms */
     NCU_FLOAT_COUNTS,
-    NCU_FLOAT_RATES = NCU_FLOAT_COUNTS + FLOAT_KINDS * FLOAT_OPERATIONS, /* per cycle */
+    NCU_FLOAT_RATES = NCU_FLOAT_COUNTS + FLOAT_COUNTERS, /* per cycle */
     /* Tensor work, or work that is not known; one for each name met. */
-    NCU_WORK = NCU_FLOAT_RATES + FLOAT_KINDS * FLOAT_OPERATIONS,
+    NCU_WORK = NCU_FLOAT_RATES + FLOAT_COUNTERS,
     NCU_SLOTS = NCU_WORK + 192,
     NCU_NO_SLOT
 } NcuSlot;
@@ -87,19 +87,17 @@ typedef enum {
 enum { TENSOR_FORMS = 16 };
 
 typedef struct {
-    Map slots; /* from a metric's name or label, in lower case, to its NcuSlot */
-    struct {
-        const RoofType *roof; /* NULL if the metric is not known */
-        unsigned form;
-        const char *name; /* its key in `slots` */
-    } work[NCU_SLOTS - NCU_WORK];
-    size_t work_count;
-} NcuNames;
+    const char *name;
+    const RoofType *roof; /* NULL if the metric is not known */
+    unsigned form;
+} WorkMetric;
 
 typedef struct {
     Import *import;
     Rows *rows;
-    NcuNames names;
+    Map slots; /* from a metric's name or label, in lower case, to its NcuSlot */
+    WorkMetric work[NCU_SLOTS - NCU_WORK];
+    size_t work_count;
     char decimal; /* the mark that the file's grouped numbers prove, or 0 */
 
     uint64_t pass;    /* the metrics of this run of ncu, as its first launch shows them; 0 before that */
@@ -111,10 +109,8 @@ typedef struct {
     double values[NCU_SLOTS];
 } Ncu;
 
-NcuNames ncu_names(void); /* the caller frees `slots` */
-
 /* Where a metric or label is kept, or NCU_NO_SLOT. */
-NcuSlot ncu_slot(NcuNames *known, const char *metric, const char *unit);
+NcuSlot ncu_slot(Ncu *ncu, const char *metric, const char *unit);
 
 Ncu ncu_open(Import *import, Rows *rows);
 void ncu_close(Ncu *ncu); /* ends the last launch */

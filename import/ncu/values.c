@@ -49,7 +49,7 @@ void ncu_store(Ncu *ncu, NcuSlot slot, const char *unit, const char *value) {
     if (slot == NCU_NO_SLOT)
         return;
     ncu->metrics += slot < NCU_WORK ? hash_bytes(HASH_START, &slot, sizeof slot)
-                                    : hash_string(HASH_START, ncu->names.work[slot - NCU_WORK].name);
+                                    : hash_string(HASH_START, ncu->work[slot - NCU_WORK].name);
     Number number = number_scan(value);
     const char *instances = *number.rest == '(' || *number.rest == '{' ? number.rest : NULL;
     if (isnan(number.value) || (*number.rest && !instances)) {
@@ -69,7 +69,7 @@ void ncu_store_named(Ncu *ncu, const char *metric, const char *unit, const char 
     if (strcmp(metric, "device__attribute_display_name") == 0)
         chip_set_name(&ncu->import->chip, value);
     else
-        ncu_store(ncu, ncu_slot(&ncu->names, metric, unit), unit, value);
+        ncu_store(ncu, ncu_slot(ncu, metric, unit), unit, value);
 }
 
 void ncu_start_launch(Ncu *ncu, const char *kernel, const char *grid, const char *block,
@@ -99,12 +99,8 @@ void ncu_start_run(Ncu *ncu) {
     ncu->pass = 0;
 }
 
-Ncu ncu_open(Import *import, Rows *rows) {
-    return (Ncu){.import = import, .rows = rows, .names = ncu_names()};
-}
-
 void ncu_close(Ncu *ncu) {
     ncu_start_launch(ncu, "", "", "", "");
-    map_free(&ncu->names.slots);
+    map_free(&ncu->slots);
     text_free(&ncu->kernel);
 }

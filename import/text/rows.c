@@ -156,6 +156,15 @@ bool rows_next_of_table(Rows *rows, size_t name, const char *name_heading, size_
     return false;
 }
 
+bool rows_take_rule(Rows *rows) {
+    const char *line = text_string(&rows->lines.line), *at = strchr(line, '-');
+    if (!at || line[strspn(line, " -")])
+        return false;
+    for (rows->edge_count = 0; rows->edge_count < COUNT_OF(rows->edges) && (at = strstr(at, " -")); at++)
+        rows->edges[rows->edge_count++] = (size_t)(at - line);
+    return true;
+}
+
 void rows_align(Rows *rows) {
     if (rows->separator != SEPARATOR_GAP)
         return;
@@ -172,13 +181,8 @@ void rows_align(Rows *rows) {
             return;
         line = text_string(&rows->lines.line);
     } while (!line[strspn(line, " ")]);
-    if (line[strspn(line, " -")]) {
+    if (!rows_take_rule(rows))
         lines_hold(&rows->lines);
-        return;
-    }
-    rows->edge_count = 0;
-    for (at = strchr(line, '-'); rows->edge_count < COUNT_OF(rows->edges) && (at = strstr(at, " -")); at++)
-        rows->edges[rows->edge_count++] = (size_t)(at - line);
 }
 
 bool rows_next_with_number(Rows *rows, size_t number, size_t last) {

@@ -72,6 +72,9 @@ bool rows_next(Rows *rows);
  * the column `name`, or any after an nvprof banner. */
 bool rows_next_of_table(Rows *rows, size_t name, const char *name_heading, size_t last);
 
+/* Whether the current line is a rule of dashes. If so, its runs are the columns of SEPARATOR_ALIGNED. */
+bool rows_take_rule(Rows *rows);
+
 /* For a tool's text output, at a header split by SEPARATOR_GAP: the rows that follow are cut where the rule
  * of dashes under it says, or else at the ends of its headings. With another separator it does nothing. */
 void rows_align(Rows *rows);
