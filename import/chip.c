@@ -39,7 +39,7 @@ static bool is_other(const ProfiledChip *chip, const DeviceFacts *device) {
         return true;
     if (chip->name[0] && (device->backend || is_cpu) && !names_agree(measured, profiled))
         return true;
-    if (chip->capability && device->architecture && strncmp(device->architecture, "sm_", 3) == 0 &&
+    if (chip->capability && device->architecture && string_starts_with(device->architecture, "sm_") &&
         strtol(device->architecture + 3, NULL, 10) != chip->capability)
         return true;
     return chip->compute_units > 0 && device->compute_units > 0 &&

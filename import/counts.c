@@ -5,9 +5,9 @@
 
 /* The row that gives most of the kernel's name, or NULL. --per-launch adds " #1" to names. */
 static const Point *find_row(const Record *table, const char *kernel) {
-    const char *bare = kernel + (strncmp(kernel, "void ", strlen("void ")) == 0 ? strlen("void ") : 0);
+    const char *bare = string_starts_with(kernel, "void ") ? kernel + strlen("void ") : kernel;
     const Point *best = NULL;
-    for (const Point *row = table->points; row && row < table->points + table->point_count; row++) {
+    FOR_EACH (row, table->points, table->point_count) {
         size_t length = strlen(row->name);
         bool fits = strcmp(row->name, kernel) == 0 ||
                     (strncmp(row->name, bare, length) == 0 &&

@@ -1,3 +1,4 @@
+/* Opens a file or a pipe, unpacks it, and tells its kind from its first bytes. */
 #include "base/file.h"
 #include "base/memory.h"
 #include "import/readers.h"
@@ -11,148 +12,10 @@
 #include <unistd.h>
 #include <zlib.h>
 
-/* A program may print any amount before a profiler's table; a person types only a little above theirs. */
-#define TABLE_TITLE_LINES 200
-#define TABLE_LIMIT 4096
 #define HEAD_BYTES 32768 /* in which a file shows its kind */
 #define PIPE_LIMIT_BYTES (512u << 20)
 #define EXPANSION_LIMIT 200    /* of gzip, far above what profiles reach */
 #define SMALL_BYTES (64 << 20) /* unpacked, up to which any expansion is allowed */
-
-static const Reader *const tool_readers[] = {
-    &ncu_details_reader,     &ncu_raw_reader,    &nvprof_reader,       &nvprof_trace_reader,
-    &nsys_trace_reader,      &rocprof_reader,    &nsys_summary_reader, &nvprof_summary_reader,
-    &rocprof_summary_reader, &host_calls_reader, &streamline_reader,   &snapdragon_snapshot_reader,
-    &snapdragon_trace_reader};
-
-typedef struct {
-    Import *import;
-    Rows rows;
-    char complaint[128]; /* the first error that the profiler logged */
-} TextFile;
-
-/* A quick test that spares most lines the splitting. Every tool's header has one of these words. */
-static bool may_be_tool_header(const char *line) {
-    for (const char *at = line; (at = strpbrk(at, "NnIR")); at++)
-        if (strncasecmp(at, "name", 4) == 0 || strncmp(at, "Instances", 9) == 0 ||
-            strncmp(at, "Index (s)", 9) == 0 || strncmp(at, "Raw", 3) == 0)
-            return true;
-    return false;
-}
-
-static bool has_heading(const Rows *row, const char *heading) {
-    if (!string_ends_with(heading, ANY_UNIT))
-        return rows_have(row, heading);
-    SCOPED char *word = utf8_clean(heading, strlen(heading) - strlen(ANY_UNIT));
-    return rows_time_column(row, word).column != NO_COLUMN;
-}
-
-static bool is_header_of(const Reader *reader, const Rows *row) {
-    bool found = false;
-    for (size_t form = 0; form < HEADER_FORMS && reader->headers[form][0] && !found; form++) {
-        found = true;
-        for (size_t i = 0; i < HEADINGS_MAX && reader->headers[form][i] && found; i++)
-            found = has_heading(row, reader->headers[form][i]);
-    }
-    return found;
-}
-
-static const Reader *recognise(TextFile *file, bool may_be_typed) {
-    static const char separators[] = {'\t', ';', ',', '|', SEPARATOR_GAP, SEPARATOR_SPACES};
-    Rows *rows = &file->rows;
-    const char *line = text_string(&rows->lines.line);
-    if (!file->complaint[0] && strncmp(line, "==ERROR== ", 10) == 0)
-        (void)snprintf(file->complaint, sizeof file->complaint, "%s", line + 10);
-    if (ncu_text_starts_at(line))
-        return &ncu_text_reader;
-    if (!may_be_typed && !may_be_tool_header(line))
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(separators); i++) {
-        if (!strchr(line, separators[i] == SEPARATOR_GAP ? ' ' : separators[i]))
-            continue;
-        rows_split(rows, separators[i]);
-        for (size_t j = 0; j < COUNT_OF(tool_readers) && separators[i] != SEPARATOR_SPACES; j++)
-            if ((separators[i] != SEPARATOR_GAP || tool_readers[j]->reads_aligned) &&
-                is_header_of(tool_readers[j], rows))
-                return tool_readers[j];
-        if (may_be_typed && table_starts_at(file->import, rows))
-            return &table_reader;
-    }
-    return NULL;
-}
-
-/* The program's output may itself look like a typed table, so the profilers' headers are sought first. */
-static const Reader *find_first_table(TextFile *file) {
-    Lines *lines = &file->rows.lines;
-    size_t typed_line = 0;
-    while (lines_next(lines)) {
-        const Reader *reader = recognise(file, !typed_line && lines->number <= TABLE_TITLE_LINES);
-        if (reader == &table_reader)
-            typed_line = lines->number;
-        else if (reader)
-            return reader;
-    }
-    if (!typed_line || lines->failed)
-        return NULL;
-    lines_return_to(lines, typed_line);
-    return recognise(file, true);
-}
-
-static const Reader *find_next_table(TextFile *file) {
-    const Reader *reader = NULL;
-    while (!reader && lines_next(&file->rows.lines))
-        reader = recognise(file, false);
-    return reader;
-}
-
-static bool refuse_text(const TextFile *file, const Reader *first, Error *error) {
-    if (file->complaint[0])
-        return FAIL(error, "the profiler failed, and counted no kernel: %s", file->complaint);
-    if (first)
-        return FAIL(error, "no kernel in it has a time, FLOPs or bytes; %s", first->source->remedy);
-    if (!file->rows.lines.number)
-        return FAIL(error, "the file is empty");
-    if (file->import->options.columns)
-        return FAIL(
-            error,
-            "no line has all the headings that --columns names (%.200s), and one for the kernels' names",
-            file->import->options.columns);
-    return FAIL(
-        error, "no table of kernels found; give a table with the header name,flops,bytes,seconds, say which "
-               "column is which with --columns name=HEADING,seconds=HEADING:ms, or give a profiler's output");
-}
-
-static bool read_tables(TextFile *file, const Reader *first, Error *error) {
-    Lines *lines = &file->rows.lines;
-    size_t figures = file->import->figures, passes = file->import->pass_count, count = 0;
-    for (const Reader *reader = first; reader; reader = find_next_table(file)) {
-        if (++count > TABLE_LIMIT)
-            return lines_fail(lines, "over the limit of %d tables in a file; split it", TABLE_LIMIT);
-        if (reader->source->vendor)
-            file->import->chip.vendor = reader->source->vendor;
-        if (reader->read)
-            reader->read(file->import, &file->rows);
-    }
-    if (lines->failed)
-        return false;
-    /* A section of a report, such as the occupancy, may only add evidence to the others. */
-    bool is_section = (first == &ncu_details_reader || first == &ncu_text_reader) && !file->complaint[0] &&
-                      file->import->pass_count > passes && (figures || file->import->files_follow);
-    if (file->import->figures == figures && !is_section)
-        return refuse_text(file, first, error);
-    if (file->complaint[0])
-        record_warn(file->import->record, "the profiler logged an error, so kernels may be missing: %s",
-                    file->complaint);
-    return true;
-}
-
-const char *import_stream(Import *import, FILE *stream, Error *error) {
-    TextFile file = {import, .rows = {.lines = lines_open(stream, error)}};
-    const Reader *reader = find_first_table(&file);
-    bool read = read_tables(&file, reader, error);
-    rows_close(&file.rows);
-    return read && reader ? reader->source->tool : NULL;
-}
 
 static bool refuse_temporary(Error *error) {
     return FAIL(error, "cannot write in %s: %s; set TMPDIR to another folder", temporary_folder(),
@@ -226,12 +89,11 @@ static gzFile open_unpacked(int descriptor, Error *error) {
     return file ? file : FAIL_NULL(error, "%s", strerror(errno));
 }
 
-static gzFile open_seekable(const char *path, Error *error) {
-    bool is_input = strcmp(path, "-") == 0;
-    int descriptor = is_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+static gzFile open_seekable(const char *path, bool is_regular, Error *error) {
+    int descriptor =
+        strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     gzFile given = open_unpacked(descriptor, error);
-    struct stat facts;
-    if (!given || (!is_input && fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode)))
+    if (!given || is_regular)
         return given;
     FILE *copy = open_temporary(error);
     gzFile file = copy && spool(given, copy, error)
@@ -261,27 +123,6 @@ static bool is_xla_profile(const char *head, size_t count) {
            (memmem(head, count, "/host:", 6) || memmem(head, count, "/device:", 8));
 }
 
-const char *import_ncu_run(Import *import, const char *const *arguments, const char *keep_path, int *status,
-                           Error *error) {
-    FILE *page = ncu_run(&import->options, arguments, keep_path, status, error);
-    if (!page)
-        return NULL;
-    const char *tool = import_stream(import, page, error);
-    (void)fclose(page);
-    if (!tool)
-        error_prefix(error, "ncu's output");
-    return tool;
-}
-
-static const char *import_nsys_report(Import *import, const char *path, Error *error) {
-    SCOPED char *export = nsys_export(import->options.nsys, path, error);
-    if (!export)
-        return NULL;
-    const char *tool = import_database(import, export, error);
-    unlink(export);
-    return tool;
-}
-
 static const char *import_opened(Import *import, const char *path, FILE *stream, bool is_plain_file,
                                  Error *error) {
     static const struct {
@@ -290,9 +131,7 @@ static const char *import_opened(Import *import, const char *path, FILE *stream,
         {LFS_MAGIC, LFS_REFUSAL},
         {"PK\3\4", "it is a workbook or an archive; save the sheet as CSV"},
         {"\xd0\xcf\x11\xe0", "it is a workbook; save the sheet as CSV"},
-        {"\xfd"
-         "7zXZ",
-         "it is compressed with xz; unpack it, or use gzip"},
+        {"\3757zXZ", "it is compressed with xz; unpack it, or use gzip"},
         {"\x28\xb5\x2f\xfd", "it is compressed with zstd; unpack it, or use gzip"},
     };
     char head[HEAD_BYTES + 1] = {0};
@@ -300,7 +139,7 @@ static const char *import_opened(Import *import, const char *path, FILE *stream,
     size_t count = fread(head, 1, HEAD_BYTES, stream);
     bool is_ncu = count >= sizeof "NVR" && strcmp(head, "NVR") == 0,
          is_database = strcmp(head, "SQLite format 3") == 0;
-    bool is_nsys = strncmp(head, "NVIDIA Tegra Profiler", 21) == 0;
+    bool is_nsys = string_starts_with(head, "NVIDIA Tegra Profiler");
     if ((is_ncu || is_database || is_nsys) && !is_plain_file)
         return FAIL_NULL(
             error, "a report or a database cannot be read from a pipe or compressed; give its plain file");
@@ -309,13 +148,13 @@ static const char *import_opened(Import *import, const char *path, FILE *stream,
     if (is_nsys)
         return import_nsys_report(import, path, error);
     if (starts_trace(head, count))
-        return (encoding_of(head, count) == UTF_8 ? import_torch_trace : import_wide_trace)(import, stream,
-                                                                                            error);
+        return encoding_of(head, count) == UTF_8 ? import_torch_trace(import, stream, error)
+                                                 : import_wide_trace(import, stream, error);
     if (is_xla_profile(head, count))
         return FAIL_NULL(error, "it is a profile of XLA (JAX or TensorFlow) in binary form; give the "
                                 ".trace.json.gz that JAX writes beside it");
     for (size_t i = 0; i < COUNT_OF(packed); i++)
-        if (strncmp(head, packed[i].magic, strlen(packed[i].magic)) == 0)
+        if (string_starts_with(head, packed[i].magic))
             return FAIL_NULL(error, "%s", packed[i].refusal);
     if (import->options.by_range)
         return FAIL_NULL(error,
@@ -333,7 +172,9 @@ static const char *import_opened(Import *import, const char *path, FILE *stream,
 const char *import_file(Import *import, const char *path, Error *error) {
     if (path_is_folder(path))
         return FAIL_NULL(error, "%s is a folder; name the files in it", path);
-    gzFile file = open_seekable(path, error);
+    struct stat facts;
+    const bool is_regular = strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+    gzFile file = open_seekable(path, is_regular, error);
     if (!file) {
         error_prefix(error, "cannot read %s", path);
         return NULL;
@@ -346,10 +187,7 @@ const char *import_file(Import *import, const char *path, Error *error) {
         return NULL;
     }
     text_clear(&import->columns_taken);
-    struct stat facts;
-    bool is_plain_file =
-        strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && gzdirect(file);
-    const char *tool = import_opened(import, path, stream, is_plain_file, error);
+    const char *tool = import_opened(import, path, stream, is_regular && gzdirect(file), error);
     if (!tool && check_unpacking(file, error) && expands_too_far(file))
         error_set(error, ERROR_FAILED,
                   "it expands over the limit of %d times its size; if it is a profile, unpack it first",
@@ -381,9 +219,8 @@ bool import_read_counts(Import *import, const char *path, Error *error) {
     bool read = import_file(counts, path, error);
     if (read && !counts->trace)
         import_finish(counts);
-    for (size_t i = 0; read && i < table->point_count; i++)
-        if (table->points[i].per_second)
-            read = FAIL(error, "'%.60s' has only rates; give its FLOPs and bytes per launch",
-                        table->points[i].name);
+    FOR_EACH (row, table->points, table->point_count)
+        if (read && row->per_second)
+            read = FAIL(error, "'%.60s' has only rates; give its FLOPs and bytes per launch", row->name);
     return read || FAIL_WITHIN(error, "--counts");
 }

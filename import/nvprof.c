@@ -148,10 +148,10 @@ static void read_text(Import *import, Rows *rows, Means *means) {
         const char *line = text_string(&rows->lines.line);
         line += strspn(line, " \t");
         rows_split(rows, SEPARATOR_GAP);
-        if (strncmp(line, "Device \"", 8) == 0) {
+        if (string_starts_with(line, "Device \"")) {
             free(device);
             device = utf8_clean(line + 8, strcspn(line + 8, "\""));
-        } else if (strncmp(line, "Kernel: ", 8) == 0) {
+        } else if (string_starts_with(line, "Kernel: ")) {
             free(kernel);
             kernel = utf8_clean(line + 8, strlen(line + 8));
         } else if (device && kernel && rows->count > 3 && *line >= '0' && *line <= '9') {

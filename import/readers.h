@@ -1,4 +1,4 @@
-/* What the readers of files share, and what each offers to files.c. */
+/* What the readers of files share, and what each offers to files.c and stream.c. */
 #pragma once
 
 #include "import/import.h"
@@ -103,7 +103,7 @@ bool import_add_range(Import *import, HostThread where, double start, double end
 bool import_has_ranges(const Import *import);
 const char *import_range_at(Import *import, HostThread where, double time); /* NULL outside all */
 
-/* The readers of tables in text. files.c offers each line to them as a header. */
+/* The readers of tables in text. stream.c offers each line to them as a header. */
 #define NSYS_REMEDY "a timeline holds only times: count them with rafter profile RESULT -- PROGRAM"
 #define NVPROF_REMEDY                                                                                        \
     "give both files: nvprof --csv --log-file trace.csv --print-gpu-trace PROGRAM, and nvprof --csv "        \
@@ -153,15 +153,8 @@ size_t rocprof_part(const char *counter);
 /* Adds a counter's value, or one of its instances', to a dispatch. `part` may be TOTALS_PARTS. */
 void rocprof_count(const Record *roofs, Totals *totals, size_t part, double value);
 
-/* tools.c: runs NVIDIA's profilers. `program` is its path, or NULL to look on PATH and where NVIDIA installs
- * it. */
-
-/* The raw CSV page that ncu makes, as a stream that the caller closes; or NULL. See import_ncu_run. */
-FILE *ncu_run(const ImportOptions *options, const char *const *arguments, const char *keep_path, int *status,
-              Error *error);
-
-/* The path of a temporary database of a .nsys-rep, or NULL. The caller removes and frees it. */
-char *nsys_export(const char *program, const char *report, Error *error);
+/* tools.c runs NVIDIA's profilers. This has nsys export a .nsys-rep, and reads that database. */
+const char *import_nsys_report(Import *import, const char *report, Error *error);
 
 /* sqlite.c: SQLite, opened at run time so that Rafter starts without it. Only reads. */
 typedef struct Database Database;

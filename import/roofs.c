@@ -92,14 +92,13 @@ static Record *read_ert(Lines *lines, const char *file_name) {
         text_printf(&text, "%s\n", text_string(&lines->line));
     json_auto_t *document = json_loads(text_string(&text), 0, NULL);
     const json_t *empirical = json_object_get(document, "empirical");
-    Record *record = NULL;
-    if (json_is_object(empirical)) {
-        const json_t *host = json_object_get(json_object_get(empirical, "metadata"), "HOSTNAME");
-        const char *host_name = json_string_value(json_is_array(host) ? json_array_get(host, 0) : host);
-        record = new_record("ERT", host_name ? host_name : file_name);
-        add_ert_pairs(record, json_object_get(empirical, "gbytes"), "B/s");
-        add_ert_pairs(record, json_object_get(empirical, "gflops"), "FLOP/s");
-    }
+    if (!json_is_object(empirical))
+        return NULL;
+    const json_t *host = json_object_get(json_object_get(empirical, "metadata"), "HOSTNAME");
+    const char *host_name = json_string_value(json_is_array(host) ? json_array_get(host, 0) : host);
+    Record *record = new_record("ERT", host_name ? host_name : file_name);
+    add_ert_pairs(record, json_object_get(empirical, "gbytes"), "B/s");
+    add_ert_pairs(record, json_object_get(empirical, "gflops"), "FLOP/s");
     return record;
 }
 

@@ -110,8 +110,7 @@ static bool ran_on_gpu(const char *group, const char *track, const char *name) {
         (strncmp(name, "cl", 2) == 0 || strncmp(name, "vk", 2) == 0 || strncmp(name, "gl", 2) == 0) &&
         name[2] >= 'A' && name[2] <= 'Z';
     return !host_call && !strstr(track, "API") &&
-           (strstr(group, "OpenCL") || strstr(group, "GPU") || strstr(group, "Rendering Stages") ||
-            strstr(track, "GPU"));
+           (name_has_part(group, "OpenCL|GPU|Rendering Stages") || strstr(track, "GPU"));
 }
 
 static void read_rows(Rows *rows, Capture *capture) {
@@ -124,7 +123,7 @@ static void read_rows(Rows *rows, Capture *capture) {
     for (size_t count = 0; rows_next_of_table(rows, track, "Track|Metric", start);) {
         const char *name = rows_cell(rows, block);
         size_t i = 0;
-        while (i < TRACKS && strncmp(rows_cell(rows, track), names[i], strlen(names[i])) != 0)
+        while (i < TRACKS && !string_starts_with(rows_cell(rows, track), names[i]))
             i++;
         if (i == TRACKS && !(*name && ran_on_gpu(rows_cell(rows, group), rows_cell(rows, track), name)))
             continue;

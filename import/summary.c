@@ -27,7 +27,7 @@ static bool is_host_call(const char *name) {
         if (strncmp(name, prefixes[i], length) == 0 && isupper((unsigned char)name[length]))
             return !strpbrk(name, "(<.");
     }
-    return strncmp(name, "hsa_", 4) == 0 || strncmp(name, "MEMORY_COPY", 11) == 0 ||
+    return string_starts_with(name, "hsa_") || string_starts_with(name, "MEMORY_COPY") ||
            is_one_of(name, "HIP_API|HSA_API|MARKER_API|KERNEL_DISPATCH|CopyHostToDevice|CopyDeviceToHost|"
                            "CopyDeviceToDevice|FillBuffer");
 }

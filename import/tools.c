@@ -4,7 +4,6 @@
 #include "base/process.h"
 #include "import/readers.h"
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -63,7 +62,7 @@ static FILE *open_log(const char *path, int status, Error *error) {
         has_page = strstr(line, "\"Kernel Name\"") != NULL;
         denied = denied || strstr(line, "ERR_NVGPUCTRPERM");
         no_kernels = no_kernels || strstr(line, "No kernels were profiled");
-        if (!complaint && strncmp(line, marker, strlen(marker)) == 0)
+        if (!complaint && string_starts_with(line, marker))
             complaint = string_copy(line + strlen(marker));
     }
     if (denied)
@@ -88,8 +87,8 @@ static FILE *open_log(const char *path, int status, Error *error) {
     return NULL;
 }
 
-FILE *ncu_run(const ImportOptions *options, const char *const *arguments, const char *keep_path, int *status,
-              Error *error) {
+const char *import_ncu_run(Import *import, const char *const *arguments, const char *keep_path, int *status,
+                           Error *error) {
     static const NvidiaTool tool = {"ncu", "Nsight Compute", "nsight-compute",
                                     "/opt/nvidia/nsight-compute/*"};
     /* The page goes to a file, apart from the program's output. A failed run leaves an earlier one alone. */
@@ -105,23 +104,27 @@ FILE *ncu_run(const ImportOptions *options, const char *const *arguments, const 
         *APPEND(argv, count) = *arguments;
     while (*arguments++);
     bool was_interrupted = false; /* ncu then ends the program, and prints what it has */
-    const Process process = {.was_interrupted = &was_interrupted, .progress = options->ncu_progress};
-    FILE *log =
-        tool_run(&tool, options->ncu, argv, process, status, error) ? open_log(path, *status, error) : NULL;
+    const Process process = {.was_interrupted = &was_interrupted, .progress = import->options.ncu_progress};
+    FILE *log = tool_run(&tool, import->options.ncu, argv, process, status, error)
+                    ? open_log(path, *status, error)
+                    : NULL;
     if (was_interrupted && !*status)
         *status = 128 + SIGINT;
-    if (!log || !keep_path) {
+    if (!log || !keep_path)
         unlink(path);
-    } else if (rename(path, keep_path) != 0) {
+    if (!log)
+        return NULL;
+    const char *name = NULL;
+    if (keep_path && rename(path, keep_path) != 0)
         error_set(error, ERROR_FAILED, "cannot write %s: %s; the profile is in %s", keep_path,
                   strerror(errno), path);
-        (void)fclose(log);
-        log = NULL;
-    }
-    return log;
+    else if (!(name = import_stream(import, log, error)))
+        error_prefix(error, "ncu's output");
+    (void)fclose(log);
+    return name;
 }
 
-char *nsys_export(const char *program, const char *report, Error *error) {
+const char *import_nsys_report(Import *import, const char *report, Error *error) {
     static const NvidiaTool tool = {"nsys", "Nsight Systems", "nsight-systems",
                                     "/opt/nvidia/nsight-systems*/*/bin"};
     SCOPED char *export = tool_make_file(NULL, error);
@@ -132,15 +135,14 @@ char *nsys_export(const char *program, const char *report, Error *error) {
                           "true", "--output", export,   operand,  NULL};
     ScopedText messages = {0};
     int status = 0;
-    bool ran =
-        tool_run(&tool, program, argv, (Process){.output = &messages, .errors = &messages}, &status, error);
-    if (ran && status == 0)
-        return string_copy(export);
+    bool ran = tool_run(&tool, import->options.nsys, argv,
+                        (Process){.output = &messages, .errors = &messages}, &status, error);
+    const char *name = ran && status == 0 ? import_database(import, export, error) : NULL;
     unlink(export);
     const char *first = text_string(&messages) + strspn(text_string(&messages), " \n");
-    if (ran)
+    if (ran && status != 0)
         error_set(error, ERROR_FAILED,
                   "nsys cannot export it, perhaps because it is older than the report; it says: %.*s",
-                  (int)fmin((double)strcspn(first, "\n"), 300), first);
-    return NULL;
+                  (int)smaller(strcspn(first, "\n"), 300), first);
+    return name;
 }

@@ -82,6 +82,13 @@ typedef struct {
     bool bad_unit, weak;
 } Heading;
 
+static const Heading not_read = {ROLE_COUNT, NAN, false, false};
+
+/* Other figures are in their base unit unless they name one. */
+static bool needs_unit(Role role) {
+    return role == ROLE_SECONDS || role == ROLE_FLOP_RATE || role == ROLE_BYTE_RATE;
+}
+
 static void squeeze(const char *text, size_t length, char label[HEADING_BYTES]) {
     size_t count = 0;
     for (size_t i = 0; i < length; i++)
@@ -112,7 +119,7 @@ static Heading heading_split_at(const char *text, size_t split) {
     char label[HEADING_BYTES], unit[HEADING_BYTES];
     squeeze(text, split, label);
     plain_unit(text + split, unit);
-    Heading labelled = {ROLE_COUNT, NAN, false, false};
+    Heading labelled = not_read;
     for (Role role = 0; role < ROLE_COUNT; role++) {
         bool weak = *label && is_one_of(label, roles[role].weak_labels);
         if (*label && !weak && !is_one_of(label, roles[role].labels))
@@ -122,8 +129,7 @@ static Heading heading_split_at(const char *text, size_t split) {
         bool needs_label = (strlen(unit) == 1 && role != ROLE_SECONDS) || is_one_of(unit, "MBs|GBs|TBs");
         if (!isnan(factor) && (*label || !needs_label))
             return (Heading){role, factor, false, weak};
-        if (*label && labelled.role == ROLE_COUNT &&
-            !(weak && (*unit || role == ROLE_SECONDS || role == ROLE_FLOP_RATE || role == ROLE_BYTE_RATE)) &&
+        if (*label && labelled.role == ROLE_COUNT && !(weak && (*unit || needs_unit(role))) &&
             (!*unit || strpbrk(text + split, "([")))
             labelled = (Heading){role, NAN, *unit && role < ROLE_LAUNCHES, weak};
     }
@@ -150,7 +156,7 @@ static size_t narrow(const char *cell, char text[HEADING_BYTES]) {
 static Heading heading_of(const char *cell) {
     char text[HEADING_BYTES] = "";
     size_t length = narrow(cell, text);
-    Heading best = {ROLE_COUNT, NAN, false, false};
+    Heading best = not_read;
     for (size_t split = 0; split <= length; split++) {
         if (split && split < length && !strchr(" _-,/([\n", text[split]))
             continue;
@@ -160,8 +166,7 @@ static Heading heading_of(const char *cell) {
         if (heading.role != ROLE_COUNT && (best.role == ROLE_COUNT || best.bad_unit))
             best = heading;
     }
-    if (!best.bad_unit && best.role != ROLE_SECONDS && best.role != ROLE_FLOP_RATE &&
-        best.role != ROLE_BYTE_RATE)
+    if (!best.bad_unit && !needs_unit(best.role))
         best.factor = 1;
     return best;
 }
@@ -245,16 +250,13 @@ static double unit_in_heading(Role role, const char *cell) {
             !isnan(table_unit(role, unit)))
             return table_unit(role, unit);
     }
-    return role == ROLE_SECONDS || role == ROLE_FLOP_RATE || role == ROLE_BYTE_RATE ||
-                   (role < ROLE_LAUNCHES && strpbrk(cell, "(["))
-               ? NAN
-               : 1;
+    return needs_unit(role) || (role < ROLE_LAUNCHES && strpbrk(cell, "([")) ? NAN : 1;
 }
 
 static void refuse_choice(TableHeader *header, const char *choice) {
     ScopedText keys = {0};
     for (Role role = 0; role < ROLE_NOTES; role++)
-        text_printf(&keys, "%s%s", role ? ", " : "", roles[role].key);
+        text_add_item(&keys, roles[role].key);
     set_problem(header, "'%.40s' in --columns is not KEY=HEADING; the keys are %s", choice, keys.data);
 }
 
@@ -298,7 +300,7 @@ static size_t take_known_columns(TableHeader *header, const Rows *row, const boo
     size_t count = row->count < COUNT_OF(headings) ? row->count : COUNT_OF(headings);
     size_t undecided = NO_COLUMN, first_unknown = NO_COLUMN;
     for (size_t i = 0; i < count; i++) {
-        headings[i] = (Heading){ROLE_COUNT, NAN, false, false};
+        headings[i] = not_read;
         if (table_header_uses(header, i))
             continue;
         Heading heading = heading_of(rows_cell(row, i));
@@ -390,7 +392,7 @@ void table_header_describe(const Rows *row, const TableHeader *header, Text *tex
             (role == ROLE_VARIANT && header->columns[ROLE_NOTES] == column))
             continue;
         obvious = obvious && strcasecmp(rows_cell(row, column), roles[role].key) == 0;
-        text_printf(text, "%s%s=%.64s", text->length ? "," : "", roles[role].key, rows_cell(row, column));
+        list_printf(text, ",", "%s=%.64s", roles[role].key, rows_cell(row, column));
     }
     if (obvious)
         text_clear(text);

@@ -424,7 +424,7 @@ static void warn_of_skipped_headings(const TypedTable *table) {
     for (size_t i = 0; i < table->header.width && list.length < 140; i++) {
         SCOPED char *heading = utf8_shorten(rows_cell(table->rows, i), 40);
         if (*heading && !table_header_uses(&table->header, i))
-            text_printf(&list, "%s'%s'", list.length ? ", " : "", heading);
+            list_printf(&list, ", ", "'%s'", heading);
     }
     if (list.length)
         record_warn(table->import->record,

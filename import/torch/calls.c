@@ -69,7 +69,7 @@ static void count_call(TorchTrace *trace, OperatorCall *call) {
     event_string(&trace->events, "\"name\"", &trace->scratch);
     const char *name = map_intern(&trace->names, text_string(&trace->scratch));
     const Operator *op = operator_find(name);
-    if (!op && strncmp(name, "aten::", 6) != 0)
+    if (!op && !string_starts_with(name, "aten::"))
         return;
     json_auto_t *arguments =
         json_loads(event_value(&trace->events, "\"args\""), JSON_DISABLE_EOF_CHECK, NULL);
