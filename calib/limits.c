@@ -55,24 +55,20 @@ bool given_limits_parse(GivenLimits *limits, const char *text, Error *error) {
     return ok;
 }
 
-static double given_limit(const GivenLimits *given, const MeasurementType *type) {
-    const RoofType *roof = bounding_roof(type);
-    size_t index = given ? index_of(given, roof ? roof->name : type->base) : 0;
-    return given && index < given->count ? given->list[index].rate : NAN;
-}
-
 double given_limit_of(const GivenLimits *given, const char *id) {
     if (!given || !given->count)
         return NAN;
     MeasurementType type = measurement_type(id);
-    return given_limit(given, &type);
+    const RoofType *roof = bounding_roof(&type);
+    size_t index = index_of(given, roof ? roof->name : type.base);
+    return index < given->count ? given->list[index].rate : NAN;
 }
 
 double measurement_limit(const DeviceFacts *device, const GivenLimits *given, const char *id,
                          double clock_hz) {
     MeasurementType type = measurement_type(id);
     const RoofType *roof = bounding_roof(&type);
-    double limit = given_limit(given, &type);
+    double limit = given_limit_of(given, id);
     if (isnan(limit) && roof)
         limit = chip_limit(device, roof, fmax(clock_hz, chip_rated_clock_hz(device, roof)));
     return isnan(limit) && roof && roof->flags & ROOF_MEMORY_CLOCK ? product_dram_limit(device) : limit;
@@ -91,7 +87,7 @@ LimitCheck measurement_check_limit(const DeviceFacts *device, const GivenLimits 
     double boost = exact_clock ? 1 : chip_max_boost(device->architecture);
     LimitCheck check = {boost > 1 && value > own ? NAN : own,
                         .impossible = value > own * boost * ABOVE_LIMIT};
-    double limit = given_limit(given, &type);
+    double limit = given_limit_of(given, measurement->id);
     if (isnan(limit))
         return check;
     /* A datasheet's limit is at the rated clock. One above the chip's corrects what a driver misreports. */
@@ -109,11 +105,8 @@ void measurement_set_limit(Record *record, const GivenLimits *given, Measurement
 }
 
 void record_set_limits(Record *record, const GivenLimits *given) {
-    for (size_t i = 0; i < record->measurement_count; i++) {
-        Measurement *measurement = &record->measurements[i];
-        MeasurementType type = measurement_type(measurement->id);
-        if (measurement->status == STATUS_OK && type.group != GROUP_WORKLOAD &&
-            !isnan(given_limit(given, &type)))
-            measurement_set_limit(record, given, measurement);
-    }
+    FOR_EACH (row, record->measurements, record->measurement_count)
+        if (row->status == STATUS_OK && !isnan(given_limit_of(given, row->id)) &&
+            measurement_type(row->id).group != GROUP_WORKLOAD)
+            measurement_set_limit(record, given, row);
 }

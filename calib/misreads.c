@@ -41,7 +41,7 @@ void warn_of_misreads(Record *record) {
     ScopedArena arena = {0};
     const Point **order = arena_allocate(&arena, record->point_count, sizeof(Point *)), *highest = NULL;
     size_t count = 0, impossible = 0;
-    for (const Point *point = record->points; point < record->points + record->point_count; point++) {
+    FOR_EACH (point, record->points, record->point_count) {
         if (point_is_impossible(point)) {
             impossible++;
             highest = highest && highest->attainment > point->attainment ? highest : point;

@@ -61,9 +61,9 @@ void placing_derive(Record *record) {
     if (record->source && !record->source->device) /* `rafter kernel` reads no file of counts */
         warn_of_misreads(record);
     size_t count = 0;
-    for (size_t i = 0; i < record->point_count; i++)
-        for (size_t j = 0; j < record->points[i].finding_count; j++)
-            count += record->points[i].findings[j].kind == FINDING_CLOCK_MISMATCH;
+    FOR_EACH (point, record->points, record->point_count)
+        FOR_EACH (finding, point->findings, point->finding_count)
+            count += finding->kind == FINDING_CLOCK_MISMATCH;
     if (count)
         record_warn(record,
                     "%zu of %zu kernels ran at another clock than the roofs were measured at; "

@@ -86,21 +86,21 @@ static const struct {
 // clang-format on
 
 DeviceFacts product_size(const char *name) {
-    DeviceFacts size = {.compute_units = NAN, .memory_bus_bits = NAN, .memory_bytes = NAN};
-    for (size_t i = COUNT_OF(sizes); i-- > 0;) {
-        if (id_matches(sizes[i].names, name)) {
-            size.compute_units = sizes[i].units;
-            size.memory_bus_bits = sizes[i].bus_bits;
-        }
-    }
-    return size;
+    FOR_EACH (row, sizes, COUNT_OF(sizes))
+        if (id_matches(row->names, name))
+            return (DeviceFacts){
+                .compute_units = row->units, .memory_bus_bits = row->bus_bits, .memory_bytes = NAN};
+    return (DeviceFacts){.compute_units = NAN, .memory_bus_bits = NAN, .memory_bytes = NAN};
+}
+
+static bool is_chip(const char *architectures, const DeviceFacts *device) {
+    return device->architecture && id_matches(architectures, device->architecture);
 }
 
 static const MemoryType *memory_of(const DeviceFacts *device) {
-    for (const MemoryType *row = memories; device->architecture && row < memories + COUNT_OF(memories); row++)
+    FOR_EACH (row, memories, COUNT_OF(memories))
         if (fmax(device->compute_units, 0) >= row->least_units &&
-            fmax(device->memory_bytes, 0) >= row->least_gib * 0x1p30 &&
-            id_matches(row->architectures, device->architecture))
+            fmax(device->memory_bytes, 0) >= row->least_gib * 0x1p30 && is_chip(row->architectures, device))
             return row;
     return NULL;
 }
@@ -125,10 +125,6 @@ static ProductRate dram_rate(const DeviceFacts *device, const RoofType *roof) {
         return (ProductRate){NAN, NAN, false};
     return (ProductRate){1e9 * memory->fastest_gbs,
                          1e9 * (memory->slowest_gbs > 0 ? memory->slowest_gbs : memory->fastest_gbs), true};
-}
-
-static bool is_chip(const char *architectures, const DeviceFacts *device) {
-    return device->architecture && id_matches(architectures, device->architecture);
 }
 
 static double half_rate_of(const DeviceFacts *device) {

@@ -6,11 +6,10 @@
 /* About what the shortest kernel takes on any GPU. */
 #define FIXED_SECONDS_PER_LAUNCH 2e-6
 
-const char projection_assumptions[] = "The projection assumes the same kernels, FLOPs and DRAM bytes. Each "
-                                      "kernel's least time follows the other board's "
-                                      "roofs, and the rest of its time follows that board's arithmetic rate. "
-                                      "It leaves out gaps, transfers and cache "
-                                      "sizes, and a kernel with no roof keeps its time.";
+const char projection_assumptions[] =
+    "The projection assumes the same kernels, FLOPs and DRAM bytes. Each kernel's least time follows the "
+    "other board's roofs, and the rest of its time follows that board's arithmetic rate. It leaves out gaps, "
+    "transfers and cache sizes, and a kernel with no roof keeps its time.";
 
 /* Only its roof and least time are of use; the caller frees the roof. No roof is rescaled to the point's
  * clock: what lowered the clock on one board is taken to do so on the other. */
@@ -46,15 +45,13 @@ void record_project(Record *record, const Record *target) {
     Roofline from = roofline_of(record), to = roofline_of(target);
     bool any_placed = false;
     field_set(&record->source->projected_to, target->device.name);
-    for (size_t i = 0; i < record->point_count; i++) {
-        Point *point = &record->points[i];
+    FOR_EACH (point, record->points, record->point_count) {
         /* Its time on this board says nothing of which roof binds it on the other. */
         Point untimed = *point;
         const Roof *compute = compute_roof(&from, point);
         untimed.seconds = compute ? NAN : point->seconds;
-        if (compute && !compute->type->faster)
-            untimed.precision =
-                (char *)compute->type->name; /* it may have shown that it uses a faster form */
+        if (compute && !compute->type->faster) /* it may have shown that it uses a faster form */
+            untimed.precision = (char *)compute->type->name;
         Point here = placed_copy(&from, point), there = placed_copy(&to, &untimed);
         double seconds = point->per_second ? NAN : project(&from, &to, &here, &there);
         point->projected_seconds = isfinite(seconds) ? seconds : NAN;

@@ -67,7 +67,7 @@ static bool memory_surely_applies(const Roofline *roofline, const Point *point, 
     if (!(point->flops > 0) || memory_seconds > point->seconds / 2)
         return true;
     bool vouched = point->intensity <= LOWEST_RIDGE;
-    for (const Roof *roof = roofline->roofs; roof < roofline->roofs + roofline->count; roof++) {
+    FOR_EACH (roof, roofline->roofs, roofline->count) {
         if (roof->type->kind != ROOF_COMPUTE)
             continue;
         if (point->flops / roof->value > memory_seconds)
@@ -167,8 +167,7 @@ const Measurement *roof_refuted_by(const Record *record, const Roof *roof) {
         return NULL;
     const Measurement *furthest = NULL;
     double furthest_excess = 1;
-    for (size_t i = 0; i < record->measurement_count; i++) {
-        const Measurement *row = &record->measurements[i];
+    FOR_EACH (row, record->measurements, record->measurement_count) {
         if (row->status != STATUS_OK || (!of_dram && !(row->value > STEADY_MARGIN * roof->value)))
             continue;
         MeasurementType type = measurement_type(row->id);

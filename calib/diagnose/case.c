@@ -64,6 +64,10 @@ bool worth_fixing(const Case *c, double saving_seconds) {
     return isfinite(saving_seconds) && exposed(c, saving_seconds) > LEAST_SAVING * c->seconds;
 }
 
+bool under_roof(const Case *c, RoofKind kind) {
+    return c->roof && c->roof->type->kind == kind;
+}
+
 bool under_tensor_roof(const Case *c) {
     return c->roof && c->roof->type->flags & ROOF_TENSOR;
 }
@@ -94,10 +98,10 @@ Case case_of(const Record *record, const Roofline *roofline, const Point *point)
 static const CurveSeries *nearest_series(const Curve *curve, double chains) {
     const CurveSeries *nearest = NULL;
     double least_distance = INFINITY;
-    for (size_t i = 0; i < curve->series_count; i++) {
-        double distance = fabs(log(curve->series[i].chains / chains));
+    FOR_EACH (series, curve->series, curve->series_count) {
+        double distance = fabs(log(series->chains / chains));
         if (!nearest || distance < least_distance) {
-            nearest = &curve->series[i];
+            nearest = series;
             least_distance = distance;
         }
     }
@@ -107,8 +111,7 @@ static const CurveSeries *nearest_series(const Curve *curve, double chains) {
 /* Between samples the rate follows a power law, as these curves do; past the ends it stays level. */
 static double rate_at(const CurveSeries *series, double x) {
     const CurveSample *below = NULL, *above = NULL;
-    for (size_t i = 0; i < series->sample_count; i++) {
-        const CurveSample *sample = &series->samples[i];
+    FOR_EACH (sample, series->samples, series->sample_count) {
         if (!(sample->x > 0 && sample->y > 0))
             continue;
         if (sample->x <= x && (!below || sample->x > below->x))
@@ -129,8 +132,8 @@ double curve_share(const Record *record, const char *name, double chains, double
     if (!series)
         return NAN;
     double best = NAN;
-    for (size_t i = 0; i < curve->series_count; i++)
-        for (size_t j = 0; j < curve->series[i].sample_count; j++)
-            best = fmax(best, curve->series[i].samples[j].y);
+    FOR_EACH (each, curve->series, curve->series_count)
+        FOR_EACH (sample, each->samples, each->sample_count)
+            best = fmax(best, sample->y);
     return rate_at(series, x) / best;
 }

@@ -7,10 +7,6 @@
 #define PAGE_BYTES 4096        /* a prefetcher follows a run to the end of its page */
 #define LONG_BURST_BYTES 32768 /* far more than a core keeps in flight */
 
-static bool under_memory_roof(const Case *c) {
-    return c->roof->type->kind == ROOF_MEMORY;
-}
-
 /* Whether a limit of `seconds` is tighter than the roofs, and is at least this share of the point's time. A
  * point that is well faster than the limit disproves it. */
 static bool explains(const Case *c, double seconds, double share) {
@@ -66,7 +62,7 @@ static bool find_reads_then_writes(Case *c) {
  * roof the memory is evidently hidden. */
 static bool find_arithmetic_then_memory(Case *c) {
     double core_seconds = fmax(c->compute_seconds, load_seconds(c)), seconds = core_seconds + c->dram_seconds;
-    if (!(c->evidence->vector_use >= 1) || (!under_memory_roof(c) && c->reached >= NEAR_ROOF) ||
+    if (!(c->evidence->vector_use >= 1) || (!under_roof(c, ROOF_MEMORY) && c->reached >= NEAR_ROOF) ||
         !worth_fixing(c, seconds - c->least_seconds) || !(seconds >= AT_ROOF * c->seconds))
         return false;
     add_finding(c, FINDING_NO_OVERLAP, saving_from(c, seconds),
@@ -94,7 +90,7 @@ static void find_busy_host(Case *c) {
 
 static void find_short_runs(Case *c) {
     double bytes = c->evidence->run_bytes;
-    if (bytes > 0 && bytes < PAGE_BYTES && under_memory_roof(c))
+    if (bytes > 0 && bytes < PAGE_BYTES && under_roof(c, ROOF_MEMORY))
         add_finding(c, FINDING_SHORT_RUNS, c->seconds - c->least_seconds,
                     "Use larger tiles, so that more of each row is read or written at a time.",
                     "It jumps to another row after %s. The roof needs runs of a page or more, which "

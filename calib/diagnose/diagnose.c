@@ -62,10 +62,10 @@ static void diagnose(const Record *record, const Roofline *roofline, Point *poin
 
 void record_derive(Record *record) {
     Roofline roofline = roofline_of(record);
-    for (size_t i = 0; i < record->point_count; i++) {
-        fields_forget_derived(&point_layout, &record->points[i]);
-        place_point(&roofline, &record->points[i]);
-        diagnose(record, &roofline, &record->points[i]);
+    FOR_EACH (point, record->points, record->point_count) {
+        fields_forget_derived(&point_layout, point);
+        place_point(&roofline, point);
+        diagnose(record, &roofline, point);
     }
     fields_forget_derived(&record_layout, record);
     if (record->source)

@@ -36,7 +36,7 @@ static bool is_fp32_product(const Case *c) {
 }
 
 static const char *library_advice(const Case *c) {
-    bool memory = c->roof && c->roof->type->kind == ROOF_MEMORY;
+    bool memory = under_roof(c, ROOF_MEMORY);
     KernelKind kind = c->point->kind;
     if (kind == KIND_COPY && !is_of_pytorch(c->record))
         return "Avoid the copy: keep one layout and type between operators, or write results in place.";
@@ -88,8 +88,7 @@ void find_slow_precision(Case *c) {
     if (tf32 < c->seconds)
         text_printf(&savings, "TF32 would save %s", quantity(c->seconds - tf32, "s").text);
     if (bf16 < c->seconds)
-        text_printf(&savings, "%sbf16 would save %s", savings.length ? " and " : "",
-                    quantity(c->seconds - bf16, "s").text);
+        list_printf(&savings, " and ", "bf16 would save %s", quantity(c->seconds - bf16, "s").text);
     add_finding(
         c, FINDING_SLOW_PRECISION, saving, precision_advice,
         "It multiplies in fp32, without tensor cores. At the same share of their roofs, %s of its %s.",

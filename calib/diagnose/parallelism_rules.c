@@ -14,10 +14,6 @@ static bool may_be_waiting(const Case *c) {
            !(c->evidence->dram_busy > 0.6);
 }
 
-static bool under_compute_roof(const Case *c) {
-    return c->roof && c->roof->type->kind == ROOF_COMPUTE;
-}
-
 static double compute_units(const Case *c) {
     if (c->evidence->compute_units > 0 || c->point->other_chip)
         return c->evidence->compute_units;
@@ -58,7 +54,7 @@ void find_partial_wave(Case *c) {
  * independent chains, and tensor instructions need only a few warps. */
 static double share_at_occupancy(const Case *c) {
     const Evidence *e = c->evidence;
-    if (!under_compute_roof(c) || e->memory_stalls > 0.5)
+    if (!under_roof(c, ROOF_COMPUTE) || e->memory_stalls > 0.5)
         return e->occupancy / AMPLE_OCCUPANCY;
     if (under_tensor_roof(c))
         return 1;
@@ -116,7 +112,7 @@ void find_dependent_chain(Case *c) {
         ADD_WASTE(c, FINDING_DEPENDENT_CHAIN, saving, advice,
                   "Warps spend %.0f%% of their time waiting for their own previous results.",
                   100 * e->dependency_stalls);
-    } else if (under_compute_roof(c) && isnan(e->dependency_stalls)) {
+    } else if (under_roof(c, ROOF_COMPUTE) && isnan(e->dependency_stalls)) {
         double kept = share_with_chains(c), saving = saving_if_kept(c, kept, c->least_seconds);
         if (kept < NEAR_ROOF)
             ADD_WASTE(c, FINDING_DEPENDENT_CHAIN, saving, advice,

@@ -20,7 +20,7 @@ void find_above_roof(Case *c) {
     double value = roof_value_for(c->roof, c->point), attainment = c->point->attainment;
     if (attainment > allowed)
         add_finding(c, FINDING_ABOVE_ROOF, NAN,
-                    c->roof->type->kind == ROOF_MEMORY
+                    under_roof(c, ROOF_MEMORY)
                         ? "Check the byte count, the time and the device. Data that stays in a cache, or "
                           "that compresses, never crosses this level."
                         : "Check the FLOP count, the precision, the time and the device. The compiler may "
@@ -29,7 +29,8 @@ void find_above_roof(Case *c) {
                     quantity(attainment, "ratio").text, c->roof->type->name, rate_under(c, value, 1).text);
 }
 
-static const char *roof_advice(const Case *c, double share, bool memory) {
+static const char *roof_advice(const Case *c, double share) {
+    const bool memory = !under_roof(c, ROOF_COMPUTE);
     if (c->finding_count)
         return "The roof is reached with waste included: remove that first.";
     if (share >= AT_ROOF && c->roof && c->roof->source->lower_bound)
@@ -60,7 +61,7 @@ void find_near_roof(Case *c) {
     FindingKind kind = share >= AT_ROOF ? FINDING_AT_ROOF : FINDING_NEAR_ROOF;
     double saving = fmax(0, 1 - share) * c->seconds;
     if (!c->roof) {
-        add_finding(c, kind, saving, roof_advice(c, share, true),
+        add_finding(c, kind, saving, roof_advice(c, share),
                     "The profiler has DRAM at %.0f%% of its peak rate.", 100 * share);
         return;
     }
@@ -71,13 +72,13 @@ void find_near_roof(Case *c) {
                     quantity(c->point->bytes[LEVEL_DRAM] / c->dram_seconds, "B/s").text);
     double loads =
         c->evidence->load_bytes / (2 * c->point->flops); /* a multiply-add is 2 FLOPs and 4 bytes */
-    if (kind == FINDING_NEAR_ROOF && c->roof->type->kind == ROOF_COMPUTE && loads > 0 && isfinite(loads))
+    if (kind == FINDING_NEAR_ROOF && under_roof(c, ROOF_COMPUTE) && loads > 0 && isfinite(loads))
         text_printf(&more,
                     " Its inner loop also makes %.2f loads per multiply-add, where the roof's makes none.",
                     loads);
-    add_finding(c, kind, saving, roof_advice(c, share, c->roof->type->kind == ROOF_MEMORY),
-                "%s is %.0f%% of the %s roof (%s).%s", rate_under(c, value, attainment).text,
-                100 * attainment, c->roof->type->name, rate_under(c, value, 1).text, text_string(&more));
+    add_finding(c, kind, saving, roof_advice(c, share), "%s is %.0f%% of the %s roof (%s).%s",
+                rate_under(c, value, attainment).text, 100 * attainment, c->roof->type->name,
+                rate_under(c, value, 1).text, text_string(&more));
 }
 
 static void find_missing_roof(Case *c, const RoofType *missing) {

@@ -50,6 +50,7 @@ double line_field(const Evidence *line, const void *offset); /* with the context
  */
 void name_lines(Case *c, FindingKind kind, LineCost *cost, const void *context);
 
+bool under_roof(const Case *c, RoofKind kind);
 bool under_tensor_roof(const Case *c);
 
 /* The named roof's rate at this point's clock, or NaN. */

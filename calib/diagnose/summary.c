@@ -1,3 +1,4 @@
+#include "base/map.h"
 #include "base/memory.h"
 #include "calib/diagnose/diagnose.h"
 #include "calib/diagnose/rules.h"
@@ -10,30 +11,21 @@
 #define LEAST_UNDER_ROOF 0.05 /* of the FLOPs, for all to be held against that roof */
 #define MOST_UNPLACED 0.25    /* of the kernels' time, for a least time of the whole */
 
-/* Findings with the same advice are one change. */
+/* Findings with the same advice are one change, so a Map holds these by their advice. */
 typedef struct {
-    const char *advice;
     FindingKind kind; /* of the finding that saves most; one about the call rather than the code, if any */
     const Point *largest;
     const Point *last;
     double seconds, largest_seconds, last_seconds, kernels;
 } Candidate;
 
-typedef struct {
-    Candidate *items;
-    size_t count;
-} Candidates;
-
 /* One change saves a kernel's time only once, however many of its findings ask for it. */
-static void add_saving(Candidates *list, const Point *point, FindingKind kind, const char *advice,
+static void add_saving(Map *candidates, const Point *point, FindingKind kind, const char *advice,
                        double seconds) {
     if (!(seconds > 0))
         return;
-    size_t index = 0;
-    while (index < list->count && strcmp(list->items[index].advice, advice) != 0)
-        index++;
-    Candidate *item = index < list->count ? &list->items[index] : APPEND(list->items, list->count);
-    if (!item->advice || !finding_is_about_code(kind) ||
+    Candidate *item = map_obtain_named(candidates, advice, sizeof *item);
+    if (!(item->seconds > 0) || !finding_is_about_code(kind) ||
         (seconds > item->largest_seconds && finding_is_about_code(item->kind)))
         item->kind = kind;
     if (item->last != point) {
@@ -41,7 +33,6 @@ static void add_saving(Candidates *list, const Point *point, FindingKind kind, c
         item->last_seconds = 0;
         item->kernels++;
     }
-    item->advice = advice;
     item->seconds += fmax(seconds - item->last_seconds, 0);
     item->last_seconds = fmax(seconds, item->last_seconds);
     if (seconds > item->largest_seconds) {
@@ -51,22 +42,22 @@ static void add_saving(Candidates *list, const Point *point, FindingKind kind, c
 }
 
 /* A kernel's faults overlap, so only the first counts. Nobody can close a library's last gap to the roof. */
-static void add_savings_of(Candidates *list, const Record *record, const Point *point) {
+static void add_savings_of(Map *candidates, const Record *record, const Point *point) {
     bool first = true;
-    add_saving(list, point, FINDING_LAUNCH_BOUND, launch_advice(record, point), point->evidence.idle_seconds);
+    add_saving(candidates, point, FINDING_LAUNCH_BOUND, launch_advice(record, point),
+               point->evidence.idle_seconds);
     add_saving(
-        list, point, FINDING_SYNCHRONIZATION,
+        candidates, point, FINDING_SYNCHRONIZATION,
         is_of_pytorch(record)
             ? "Do not wait for the device in the loop. Move .item(), .cpu(), tests of a tensor's value "
               "and torch.cuda.synchronize() out of it, and copy from pinned memory with non_blocking=True."
             : "Do not wait for the device in the loop: the host then launches the next kernels too late.",
         point->evidence.sync_seconds);
-    for (size_t i = 0; i < point->finding_count; i++) {
-        const Finding *finding = &point->findings[i];
+    FOR_EACH (finding, point->findings, point->finding_count) {
         FindingKind kind = finding->kind;
         bool good_enough = kind == FINDING_AT_ROOF || (kind == FINDING_NEAR_ROOF && point->library);
         if (!finding_is_about_code(kind) || (first && !good_enough))
-            add_saving(list, point, kind, finding->advice, finding->saving_seconds);
+            add_saving(candidates, point, kind, finding->advice, finding->saving_seconds);
         /* A launch's own latency, unlike a gap, is part of the kernel's time. */
         if (finding_is_about_code(kind) ||
             (kind == FINDING_LAUNCH_BOUND && isnan(point->evidence.idle_seconds)))
@@ -75,34 +66,34 @@ static void add_savings_of(Candidates *list, const Record *record, const Point *
 }
 
 static int largest_first(const void *left, const void *right) {
-    const Candidate *a = left, *b = right;
-    return a->seconds == b->seconds ? strcmp(a->advice, b->advice) : a->seconds < b->seconds ? 1 : -1;
+    const MapEntry *a = left, *b = right;
+    const int order = ORDER(((const Candidate *)b->value)->seconds, ((const Candidate *)a->value)->seconds);
+    return order ? order : strcmp(a->name, b->name);
 }
 
 static void choose_changes(Record *record) {
-    Candidates list = {0};
+    ScopedMap candidates = {0};
     double long_gaps = fmin(record->timeline.idle_seconds, record->timeline.steady_idle_seconds);
-    for (size_t i = 0; i < record->point_count; i++) {
-        if (!record->points[i].per_second)
-            add_savings_of(&list, record, &record->points[i]);
-        long_gaps -= fmax(record->points[i].evidence.idle_seconds, 0);
+    FOR_EACH (point, record->points, record->point_count) {
+        if (!point->per_second)
+            add_savings_of(&candidates, record, point);
+        long_gaps -= fmax(point->evidence.idle_seconds, 0);
     }
-    add_saving(&list, NULL, FINDING_HOST_BOUND,
+    add_saving(&candidates, NULL, FINDING_HOST_BOUND,
                "The device waits for the host, in long gaps or around transfers. Unless that is the "
                "program's start-up, load data ahead, on other threads, or use larger batches.",
                long_gaps);
-    SORT(list.items, list.count, largest_first);
-    for (size_t i = 0; i < list.count && i < CHANGES_MOST; i++) {
-        const Candidate *item = &list.items[i];
+    SORT(candidates.entries, candidates.count, largest_first); /* which ends the lookups */
+    for (size_t i = 0; i < candidates.count && i < CHANGES_MOST; i++) {
+        const Candidate *item = candidates.entries[i].value;
         if (item->seconds >= LEAST_CHANGE * program_seconds(record))
             *APPEND(record->summary.changes, record->summary.change_count) =
                 (Saving){.code = string_copy(finding_code(item->kind)),
-                         .advice = string_copy(item->advice),
+                         .advice = string_copy(candidates.entries[i].name),
                          .largest = item->largest ? string_copy(item->largest->name) : NULL,
                          .saving_seconds = item->seconds,
                          .kernels = item->kernels};
     }
-    free(list.items);
 }
 
 static void add_if_known(double *total, double seconds) {
@@ -116,7 +107,7 @@ static void add_flops(Record *record) {
     const Roofline roofline = roofline_of(record);
     double under[ROOFS_MAX] = {0};
     const Roof *roofs[ROOFS_MAX] = {0}, *main_roof = NULL;
-    for (const Point *point = record->points; point < record->points + record->point_count; point++) {
+    FOR_EACH (point, record->points, record->point_count) {
         if (point->per_second || isnan(point->seconds) || point_is_impossible(point))
             continue;
         add_if_known(&summary->flops, point->flops);
@@ -149,7 +140,7 @@ static void add_to_kind(json_t *kinds, const char *name, double seconds) {
 static void add_kinds(Record *record) {
     json_auto_t *kinds = json_object();
     double in_kernels = 0;
-    for (const Point *point = record->points; point < record->points + record->point_count; point++) {
+    FOR_EACH (point, record->points, record->point_count) {
         if (point->per_second || isnan(point->seconds))
             continue;
         const double optimizer = fmax(point->evidence.optimizer_seconds, 0);
@@ -168,8 +159,7 @@ static void add_kinds(Record *record) {
 void summarize(Record *record) {
     Summary *summary = &record->summary;
     bool any_placed = false, all_projected = true;
-    for (size_t i = 0; i < record->point_count; i++) {
-        const Point *point = &record->points[i];
+    FOR_EACH (point, record->points, record->point_count) {
         if (point->per_second)
             continue;
         add_if_known(&summary->seconds, point->seconds);
@@ -184,9 +174,9 @@ void summarize(Record *record) {
     if (!any_placed || summary->unplaced_seconds > MOST_UNPLACED * summary->seconds)
         summary->least_seconds = NAN;
     summary->projected_seconds = any_placed && all_projected ? summary->projected_seconds : NAN;
-    for (size_t i = 0; i < record->point_count; i++)
-        if (!record->points[i].per_second)
-            record->points[i].share = record->points[i].seconds / summary->seconds;
+    FOR_EACH (point, record->points, record->point_count)
+        if (!point->per_second)
+            point->share = point->seconds / summary->seconds;
     add_flops(record);
     add_kinds(record);
     choose_changes(record);
