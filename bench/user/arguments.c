@@ -37,25 +37,21 @@ size_t shape_read(const char **cursor, const Scope *scope, double most, uint64_t
 }
 
 /* The next word, or the macro's text if it names one. The caller frees it. */
-static char *read_word(const char **cursor, const ArgumentContext *context) {
-    const char *word = *cursor;
+static char *read_word(const char **cursor, const CaseContext *context) {
+    const char *word = *cursor, *macro = macro_text(context->description, word);
     size_t length = identifier_length(word);
     *cursor += length;
-    for (size_t i = 0; i < context->scope->count; i++)
-        if (context->macros[i] && strncmp(context->scope->names[i], word, length) == 0 &&
-            !context->scope->names[i][length])
-            return string_copy(context->macros[i]);
-    return string_format("%.*s", (int)(length ? length : strlen(word)), word);
+    return macro ? string_copy(macro) : string_format("%.*s", (int)(length ? length : strlen(word)), word);
 }
 
-static bool read_type(const char **cursor, const ArgumentContext *context, Argument *argument, Error *error) {
+static bool read_type(const char **cursor, const CaseContext *context, Argument *argument, Error *error) {
     SCOPED char *name = read_word(cursor, context);
     argument->type = element_type(name, strlen(name), error);
     return argument->type != NULL;
 }
 
 /* A buffer with no count of its own takes the file's. */
-static bool read_path(const char *at, const ArgumentContext *context, Argument *argument, Error *error) {
+static bool read_path(const char *at, const CaseContext *context, Argument *argument, Error *error) {
     size_t length = strlen(at), quoted = length >= 2 && strchr("\"'", at[0]) && at[length - 1] == at[0];
     if (length == 2 * quoted)
         return FAIL(error, "'from' needs a file, as in 'in float[n] from x.npy'");
@@ -95,10 +91,10 @@ static bool check_fill(const Argument *argument, Error *error) {
 }
 
 /* What follows the brackets: "below m", "sorted", "ramp", "ramp 4" or "from FILE". */
-static bool read_fill(const char *at, const ArgumentContext *context, Argument *argument, Error *error) {
+static bool read_fill(const char *at, const CaseContext *context, Argument *argument, Error *error) {
     while (argument->fill != FILL_FILE && *at) {
         if (expression_take(&at, "below")) {
-            if (!read_below(&at, context->scope, argument, error))
+            if (!read_below(&at, &context->scope, argument, error))
                 return false;
             continue;
         }
@@ -117,7 +113,7 @@ static bool read_fill(const char *at, const ArgumentContext *context, Argument *
         if (fill == FILL_FILE && !read_path(at, context, argument, error))
             return false;
         bool has_step = fill == FILL_RAMP && *at && !expression_take(&(const char *){at}, "below");
-        if (has_step && !expression_read(&at, context->scope, &argument->step, error))
+        if (has_step && !expression_read(&at, &context->scope, &argument->step, error))
             return false;
         if (!(argument->step >= 0 && argument->step <= ELEMENTS_MAX))
             return FAIL(error, "a ramp's step must be from 0 to 2^48");
@@ -126,21 +122,19 @@ static bool read_fill(const char *at, const ArgumentContext *context, Argument *
 }
 
 /* "float[n]", or "float[]" before "from". */
-static bool read_array(const char **cursor, const ArgumentContext *context, Argument *argument,
-                       Error *error) {
+static bool read_array(const char **cursor, const CaseContext *context, Argument *argument, Error *error) {
     if (!read_type(cursor, context, argument, error))
         return false;
     if (!expression_take(cursor, "["))
         return check_fill(argument, error);
     if (expression_take(cursor, "]"))
         return true;
-    return count_read(cursor, context->scope, 1, ELEMENTS_MAX, &argument->count, error) &&
+    return count_read(cursor, &context->scope, 1, ELEMENTS_MAX, &argument->count, error) &&
            (expression_take(cursor, "]") || FAIL(error, "a ']' is missing"));
 }
 
 /* "float4[w x h]" or "uchar[w x h x d] normalized". */
-static bool read_image(const char **cursor, const ArgumentContext *context, Argument *argument,
-                       Error *error) {
+static bool read_image(const char **cursor, const CaseContext *context, Argument *argument, Error *error) {
     SCOPED char *name = read_word(cursor, context);
     size_t letters = strcspn(name, "0123456789");
     const ElementType *type = argument->type = element_type(name, letters, error);
@@ -153,7 +147,7 @@ static bool read_image(const char **cursor, const ArgumentContext *context, Argu
     uint64_t sides[3];
     if (!expression_take(cursor, "["))
         return FAIL(error, "an image needs its size, as in 'in image float4[w x h]'");
-    image->axes = (unsigned)shape_read(cursor, context->scope, IMAGE_SIDE_MAX, sides, error);
+    image->axes = (unsigned)shape_read(cursor, &context->scope, IMAGE_SIDE_MAX, sides, error);
     if (!image->axes || !(expression_take(cursor, "]") || FAIL(error, "a ']' is missing")))
         return false;
     for (size_t axis = 0; axis < 3; axis++)
@@ -180,14 +174,14 @@ static bool read_sampler(const char *at, Argument *argument, Error *error) {
     return !*at || FAIL(error, "a sampler takes normalized, linear and repeat, not '%.40s'", at);
 }
 
-static bool read_scalar(const char *at, const ArgumentContext *context, Argument *argument, Error *error) {
+static bool read_scalar(const char *at, const CaseContext *context, Argument *argument, Error *error) {
     if (!read_type(&at, context, argument, error))
         return false;
     if (expression_take(&at, "[") || expression_take(&at, "*"))
         return FAIL(error, "a buffer starts with in, out or inout, as in 'in float[n]'");
     double value = 0;
     argument->scalar.size = argument->type->bytes;
-    return expression_read(&at, context->scope, &value, error) && expression_ends(at, error) &&
+    return expression_read(&at, &context->scope, &value, error) && expression_ends(at, error) &&
            element_store(argument->type, value, &argument->scalar.small, error);
 }
 
@@ -202,7 +196,7 @@ static ArgumentKind read_kind(const char **cursor, Argument *argument) {
     return expression_take(cursor, "sampler") ? ARGUMENT_SAMPLER : ARGUMENT_SCALAR;
 }
 
-static bool read_one(Arguments *arguments, const char *at, const ArgumentContext *context, Error *error) {
+static bool read_one(Arguments *arguments, const char *at, const CaseContext *context, Error *error) {
     if (arguments->count == ARGUMENTS_MAX)
         return FAIL(error, "arguments and members may be at most %d in all", ARGUMENTS_MAX);
     Argument *argument = &arguments->list[arguments->count++];
@@ -232,7 +226,7 @@ static bool read_one(Arguments *arguments, const char *at, const ArgumentContext
 }
 
 /* Lays the members out as C does: each at a multiple of its size, or of what "align N" before it says. */
-static bool read_struct(Arguments *arguments, const char *at, const ArgumentContext *context, Error *error) {
+static bool read_struct(Arguments *arguments, const char *at, const CaseContext *context, Error *error) {
     if (!expression_take(&at, "{") || !*at || at[strlen(at) - 1] != '}')
         return FAIL(error, "write a structure as 'struct { int n, float 0.5 }', with commas between members");
     SCOPED char *inside = string_format("%.*s", (int)strlen(at) - 1, at);
@@ -243,7 +237,7 @@ static bool read_struct(Arguments *arguments, const char *at, const ArgumentCont
     for (char **member = members; *member; member++) {
         const char *text = *member;
         uint64_t alignment = 1;
-        if (expression_take(&text, "align") && !count_read(&text, context->scope, 1, 256, &alignment, error))
+        if (expression_take(&text, "align") && !count_read(&text, &context->scope, 1, 256, &alignment, error))
             return FAIL_WITHIN(error, "align");
         if (!read_one(arguments, text, context, error))
             return FAIL_WITHIN(error, "member %td", member - members + 1);
@@ -263,7 +257,7 @@ static bool read_struct(Arguments *arguments, const char *at, const ArgumentCont
     return end <= STRUCT_BYTES_MAX || FAIL(error, "a structure may hold at most %d bytes", STRUCT_BYTES_MAX);
 }
 
-bool arguments_read(Arguments *arguments, const char *text, const ArgumentContext *context, Error *error) {
+bool arguments_read(Arguments *arguments, const char *text, const CaseContext *context, Error *error) {
     bool ok = expression_take(&text, "struct") ? read_struct(arguments, text, context, error)
                                                : read_one(arguments, text, context, error);
     arguments->parameter_count++;

@@ -58,8 +58,7 @@ Launch case_launch(Trial *trial, const KernelCase *own, Kernel kernel, const Buf
         launch.groups[axis] = own->groups[axis];
     }
     unsigned char *structure = NULL;
-    for (const Argument *argument = own->arguments.list;
-         argument < own->arguments.list + own->arguments.count; argument++) {
+    FOR_EACH (argument, own->arguments.list, own->arguments.count) {
         Arg arg = bind(trial, argument, data), *parameter = &launch.args[argument->parameter];
         data += argument_has_data(argument);
         if (arg.local)

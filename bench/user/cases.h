@@ -7,6 +7,18 @@
 #include "trace/ptx/sample.h"
 #include <stdio.h>
 
+/* description.c */
+
+static inline const char *chosen_text(const Statement *statement) {
+    return statement->choices[statement->chosen];
+}
+
+/* The index of the name that `text` starts with, or else the count of names. */
+size_t variable_index(const Description *description, const char *text);
+
+/* The chosen value of the macro that `text` starts with, or NULL. */
+const char *macro_text(const Description *description, const char *text);
+
 /* elements.c: the types of a user's buffers and scalars, and values of each. */
 
 typedef enum { ELEMENT_SIGNED, ELEMENT_UNSIGNED, ELEMENT_FLOAT, ELEMENT_BFLOAT } ElementKind;
@@ -90,14 +102,14 @@ typedef struct {
     size_t data_count;
 } Arguments;
 
+/* What one case's statements are read with. */
 typedef struct {
-    const Scope *scope;
-    const char *const *macros; /* the text of each of the scope's names that is a macro, and may be a type */
     const Description *description;
-} ArgumentContext;
+    Scope scope;
+} CaseContext;
 
 /* Adds the kernel's next parameter. */
-bool arguments_read(Arguments *arguments, const char *text, const ArgumentContext *context, Error *error);
+bool arguments_read(Arguments *arguments, const char *text, const CaseContext *context, Error *error);
 
 /* Whether it is a buffer or an image, and how large. */
 bool argument_has_data(const Argument *argument);
@@ -243,7 +255,7 @@ uint64_t case_scalar_hash(const KernelCase *own);
 
 /* code_hash.c: equal for two kernels that, with their macros and their own headers, differ only in their
  * names, comments and spacing. */
-uint64_t code_hash(const char *kernel, const ArgumentContext *context);
+uint64_t code_hash(const Description *description, const char *kernel, const char *short_name);
 
 /* lint.c: signs that a description does not fit its kernel. Macros and headers can hide the truth from so
  * plain a reading of the source, so these are warnings. */

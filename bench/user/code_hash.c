@@ -8,10 +8,8 @@
 enum { HEADERS_MAX = 64 }; /* this ends a circle of includes */
 
 typedef struct {
+    const Description *description;
     const char *name; /* the kernel's own, with no namespace */
-    size_t name_length;
-    const Scope *scope;
-    const char *const *macros;
     uint64_t hash;
     unsigned headers;
     bool hides_words; /* so that any macro may be in use */
@@ -19,15 +17,9 @@ typedef struct {
 
 /* What a word stands for, or NULL if for itself. */
 static const char *meaning(const Hashing *hashing, const char *word, size_t length) {
-    if (length == hashing->name_length && strncmp(word, hashing->name, length) == 0 &&
-        strchr("(<", word[length + strspn(word + length, SPACES)]))
+    if (identifier_is(word, hashing->name) && strchr("(<", word[length + strspn(word + length, SPACES)]))
         return "@";
-    for (size_t i = 0; i < hashing->scope->count; i++) {
-        const char *name = hashing->scope->names[i];
-        if (hashing->macros[i] && strncmp(name, word, length) == 0 && !name[length])
-            return hashing->macros[i];
-    }
-    return NULL;
+    return macro_text(hashing->description, word);
 }
 
 static void add_code(Hashing *hashing, const char *source, const char *path);
@@ -67,15 +59,12 @@ static void add_code(Hashing *hashing, const char *source, const char *path) {
     }
 }
 
-uint64_t code_hash(const char *kernel, const ArgumentContext *context) {
-    const char *end = kernel + strcspn(kernel, "<"), *name = end;
-    while (name > kernel && name[-1] != ':')
-        name--;
-    Hashing hashing = {name, (size_t)(end - name), context->scope, context->macros, .hash = HASH_START};
-    add_code(&hashing, context->description->source, context->description->path);
+uint64_t code_hash(const Description *description, const char *kernel, const char *short_name) {
+    Hashing hashing = {description, short_name, .hash = HASH_START};
+    add_code(&hashing, description->source, description->path);
     add_code(&hashing, kernel, "");
-    for (size_t i = 0; hashing.hides_words && i < context->scope->count; i++)
-        if (context->macros[i])
-            hashing.hash = hash_string(hashing.hash, context->macros[i]);
+    FOR_EACH (variable, description->variables, description->variable_count)
+        if (hashing.hides_words && variable->is_macro)
+            hashing.hash = hash_string(hashing.hash, chosen_text(&variable->values));
     return hashing.hash;
 }

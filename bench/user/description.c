@@ -1,38 +1,51 @@
-#include "base/expression.h"
 #include "base/file.h"
 #include "base/statements.h"
 #include "bench/user/cases.h"
 #include <string.h>
 
-static const struct {
-    const char *key;
-    size_t offset;
-} single_keys[] = {
-    {"kernel", offsetof(Description, kernel)}, {"group", offsetof(Description, group)},
-    {"grid", offsetof(Description, grid)},     {"threads", offsetof(Description, threads)},
-    {"shared", offsetof(Description, shared)}, {"flops", offsetof(Description, flops)},
-    {"bytes", offsetof(Description, bytes)},   {"precision", offsetof(Description, precision)},
-};
-
+/* NULL unless the key is of a statement that is made once. */
 static Statement *single(Description *description, const char *key) {
-    for (size_t i = 0; i < COUNT_OF(single_keys); i++)
-        if (strcasecmp(key, single_keys[i].key) == 0)
-            return (Statement *)((char *)description + single_keys[i].offset);
+    const struct {
+        const char *key;
+        Statement *statement;
+    } singles[] = {{"kernel", &description->kernel}, {"group", &description->group},
+                   {"grid", &description->grid},     {"threads", &description->threads},
+                   {"shared", &description->shared}, {"flops", &description->flops},
+                   {"bytes", &description->bytes},   {"precision", &description->precision}};
+    for (size_t i = 0; i < COUNT_OF(singles); i++)
+        if (strcasecmp(key, singles[i].key) == 0)
+            return singles[i].statement;
     return NULL;
 }
 
-static bool set_variable(Description *description, bool is_macro, Statement said, Error *error) {
-    const char *text = said.text;
-    size_t length = identifier_length(text), i = 0;
+size_t variable_index(const Description *description, const char *text) {
+    size_t i = 0;
+    while (i < description->variable_count && !identifier_is(text, description->variables[i].name))
+        i++;
+    return i;
+}
+
+const char *macro_text(const Description *description, const char *text) {
+    size_t i = variable_index(description, text);
+    const Variable *variable = &description->variables[i];
+    return i < description->variable_count && variable->is_macro ? chosen_text(&variable->values) : NULL;
+}
+
+static Statement statement_of(Arena *arena, const char *text, const char *origin) {
+    Statement statement = {text, .origin = arena_copy(arena, origin)};
+    statement.choices = arena_keep(arena, list_split(text, ',', &statement.choice_count));
+    return statement;
+}
+
+static bool set_variable(Description *description, bool is_macro, const char *text, const char *origin,
+                         Error *error) {
+    size_t length = identifier_length(text), i = variable_index(description, text);
     const char *values = text + length;
     if (is_macro && !*values)
         values = "1";
     else if (!length || !expression_take(&values, "=") || !*values)
         return FAIL(error, "'%.60s' is not NAME=VALUE, or NAME=VALUE,VALUE,... to sweep", text);
     Variable *variables = description->variables;
-    while (i < description->variable_count &&
-           (strncmp(variables[i].name, text, length) != 0 || variables[i].name[length]))
-        i++;
     if (i == VARIABLES_MAX)
         return FAIL(error, "give at most %d names", VARIABLES_MAX);
     if (i == description->variable_count)
@@ -41,32 +54,30 @@ static bool set_variable(Description *description, bool is_macro, Statement said
     if (variables[i].is_macro != is_macro)
         return FAIL(error, "%s is already given by %s; use that to change it", variables[i].name,
                     is_macro ? "let" : "define");
-    variables[i].values = (Statement){values, said.origin};
+    variables[i].values = statement_of(description->arena, values, origin);
     return true;
 }
 
-static bool is_variable_key(const char *key) {
-    return strcasecmp(key, "let") == 0 || strcasecmp(key, "define") == 0;
-}
-
 bool description_has_key(const char *key) {
-    return single(&(Description){0}, key) || is_variable_key(key) || strcasecmp(key, "arg") == 0;
+    return single(&(Description){0}, key) || is_one_of(key, "let|define|arg");
 }
 
-static bool set_clean(Description *description, const char *key, Statement said, Error *error) {
+static bool set_clean(Description *description, const char *key, const char *text, const char *origin,
+                      Error *error) {
     if (!description_has_key(key))
         return FAIL(error, "unknown statement; there are kernel, let, define, arg, group, threads, grid, "
                            "shared, flops, bytes and precision");
-    if (!*said.text)
+    if (!*text)
         return FAIL(error, "its value is missing");
-    if (is_variable_key(key))
-        return set_variable(description, strcasecmp(key, "define") == 0, said, error);
+    if (is_one_of(key, "let|define"))
+        return set_variable(description, is_one_of(key, "define"), text, origin, error);
     Statement *statement = single(description, key);
     if (!statement && description->argument_count == ARGS_MAX)
         return FAIL(error, "a kernel may have at most %d arguments", ARGS_MAX);
     if (statement == &description->grid || statement == &description->threads)
         description->grid = description->threads = (Statement){0};
-    *(statement ? statement : &description->arguments[description->argument_count++]) = said;
+    *(statement ? statement : &description->arguments[description->argument_count++]) =
+        statement_of(description->arena, text, origin);
     return true;
 }
 
@@ -75,9 +86,8 @@ bool description_set(Description *description, const char *key, const char *text
     if (strlen(text) > STATEMENT_BYTES_MAX)
         return FAIL(error, "%s: a statement may hold at most %d bytes", origin, STATEMENT_BYTES_MAX);
     SCOPED char *line = utf8_shorten(text, SIZE_MAX);
-    Arena *arena = description->arena;
-    Statement said = {arena_keep(arena, utf8_clean(line, strlen(line))), arena_copy(arena, origin)};
-    return set_clean(description, key, said, error) || FAIL_WITHIN(error, "%s", origin);
+    const char *clean = arena_keep(description->arena, utf8_clean(line, strlen(line)));
+    return set_clean(description, key, clean, origin, error) || FAIL_WITHIN(error, "%s", origin);
 }
 
 /* With LF for each line's end, and a space for each no-break space, which pasted code is full of. */

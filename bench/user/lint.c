@@ -9,7 +9,7 @@ enum { COMMENTS_WARNED_MAX = 20 };
 /* Whether `text`, which may be NULL, has that whole identifier. */
 static bool has_word(const char *text, const char *word) {
     for (; text && *(text = identifier_next(text)); text += identifier_length(text))
-        if (identifier_length(text) == strlen(word) && string_starts_with(text, word))
+        if (identifier_is(text, word))
             return true;
     return false;
 }

@@ -11,30 +11,10 @@
 #define SHARED_BYTES_MAX 0x1p30
 #define WORK_MAX 1e30
 
-/* One case while it is worked out. */
-typedef struct {
-    const Description *description;
-    KernelCase *result;
-    Scope scope;
-    const char *macros[NAMES_MAX];
-    const char *chosen[VARIABLES_MAX], *chosen_group;
-    Text name, source;
-    bool is_reference;
-} Working;
-
-static size_t count_choices(const Statement *statement) {
-    size_t count = 1;
-    free(list_split(statement->text ? statement->text : "", ',', &count));
-    return count;
-}
-
 /* Takes the lowest digit of `*index`, whose base is the statement's count of choices. */
-static const char *choose(Arena *arena, const Statement *statement, size_t *index) {
-    size_t count = 1;
-    SCOPED char **choices = list_split(statement->text, ',', &count);
-    char *chosen = arena_copy(arena, choices[*index % count]);
-    *index /= count;
-    return chosen;
+static void choose(Statement *statement, size_t *index) {
+    statement->chosen = *index % statement->choice_count;
+    *index /= statement->choice_count;
 }
 
 static bool evaluate(const char *text, const Scope *scope, double *value, Error *error) {
@@ -50,41 +30,34 @@ static double macro_number(const char *text) {
     return end > text && !end[strspn(end, "uUlLfF")] && isfinite(value) ? value : NAN;
 }
 
-static bool add_variable(Working *working, size_t index, Error *error) {
-    const Variable *variable = &working->description->variables[index];
-    const char *text = working->chosen[index];
+static bool add_variable(KernelCase *result, CaseContext *context, const Variable *variable, Error *error) {
+    const char *text = chosen_text(&variable->values);
     double value = macro_number(text);
     if (!*text)
-        return FAIL(error, "%s: a value between commas is missing", variable->values.origin);
+        return FAIL(error, "a value between commas is missing");
     if (fnmatch("*,0[0-9][0-9]*", variable->values.text, 0) == 0)
-        return FAIL(error, "%s: commas separate the values of a sweep, so write a number without them",
-                    variable->values.origin);
-    if (variable->is_macro) {
-        /* Cases then share the reference's output, unless it uses what they sweep. */
-        if (!working->is_reference || strstr(working->description->source, variable->name))
-            text_printf(&working->source, "#define %s %s\n\n", variable->name, text);
-        working->macros[working->scope.count] = text;
-    } else if (!evaluate(text, &working->scope, &value, error)) {
-        return FAIL_WITHIN(error, "%s", variable->values.origin);
-    }
+        return FAIL(error, "commas separate the values of a sweep, so write a number without them");
+    if (!variable->is_macro && !evaluate(text, &context->scope, &value, error))
+        return false;
     if (!variable->is_macro)
-        working->result->lets = hash_string(working->result->lets, text);
-    scope_add(&working->scope, variable->name, value);
+        result->lets = hash_string(result->lets, text);
+    scope_add(&context->scope, variable->name, value);
     if (isnan(value))
-        json_put_string(working->result->values, variable->name, text);
+        json_put_string(result->values, variable->name, text);
     else
-        json_put_number(working->result->values, variable->name, value);
-    if (count_choices(&variable->values) > 1)
-        text_printf(&working->name, " %s=%s", variable->name, text);
+        json_put_number(result->values, variable->name, value);
+    if (variable->values.choice_count > 1)
+        result->name =
+            arena_format(context->description->arena, "%s %s=%s", result->name, variable->name, text);
     return true;
 }
 
 /* Macros first, so that any `let` may use them. */
-static bool add_variables(Working *working, Error *error) {
+static bool add_variables(KernelCase *result, CaseContext *context, Error *error) {
     for (int macros = 1; macros >= 0; macros--)
-        for (size_t i = 0; i < working->description->variable_count; i++)
-            if (working->description->variables[i].is_macro == macros && !add_variable(working, i, error))
-                return false;
+        FOR_EACH (variable, context->description->variables, context->description->variable_count)
+            if (variable->is_macro == macros && !add_variable(result, context, variable, error))
+                return FAIL_WITHIN(error, "%s", variable->values.origin);
     return true;
 }
 
@@ -93,22 +66,22 @@ static size_t read_shape(const char *text, const Scope *scope, double most, uint
     return axes && expression_ends(text, error) ? axes : 0;
 }
 
-static bool add_launch(Working *working, Error *error) {
-    const Description *description = working->description;
-    KernelCase *result = working->result;
+static bool add_launch(KernelCase *result, CaseContext *context, Error *error) {
+    const Description *description = context->description;
     uint64_t *group = result->group, *groups = result->groups;
-    size_t axes = read_shape(working->chosen_group, &working->scope, GROUP_SIDE_MAX, group, error);
+    size_t axes = read_shape(chosen_text(&description->group), &context->scope, GROUP_SIDE_MAX, group, error);
     if (!axes)
         return FAIL_WITHIN(error, "%s", description->group.origin);
     static const char *const sides[] = {"group_x", "group_y", "group_z"};
     for (size_t axis = 0; axis < 3; axis++) {
-        scope_add(&working->scope, sides[axis], (double)group[axis]);
-        if (axis < axes && count_choices(&description->group) > 1)
-            text_printf(&working->name, "%s%u", axis ? "x" : " group=", (unsigned)group[axis]);
+        scope_add(&context->scope, sides[axis], (double)group[axis]);
+        if (axis < axes && description->group.choice_count > 1)
+            result->name = arena_format(description->arena, "%s%s%u", result->name,
+                                        axis ? "x" : " group=", (unsigned)group[axis]);
     }
-    scope_add(&working->scope, "group", (double)(group[0] * group[1] * group[2]));
+    scope_add(&context->scope, "group", (double)(group[0] * group[1] * group[2]));
     const Statement *grid = description->grid.text ? &description->grid : &description->threads;
-    if (!read_shape(grid->text, &working->scope, GRID_SIDE_MAX, groups, error))
+    if (!read_shape(grid->text, &context->scope, GRID_SIDE_MAX, groups, error))
         return FAIL_WITHIN(error, "%s", grid->origin);
     for (size_t axis = 0; axis < 3 && description->threads.text; axis++)
         groups[axis] = divide_up(groups[axis], group[axis]);
@@ -116,15 +89,17 @@ static bool add_launch(Working *working, Error *error) {
     if (count > GRID_SIDE_MAX)
         return FAIL(error, "%s: it evaluates to %.3g groups, which no device can launch", grid->origin,
                     count);
-    scope_add(&working->scope, "groups", count);
+    scope_add(&context->scope, "groups", count);
     const char *shared = description->shared.text;
     return !shared ||
-           (count_read(&shared, &working->scope, 0, SHARED_BYTES_MAX, &result->shared_bytes, error) &&
+           (count_read(&shared, &context->scope, 0, SHARED_BYTES_MAX, &result->shared_bytes, error) &&
             expression_ends(shared, error)) ||
            FAIL_WITHIN(error, "%s", description->shared.origin);
 }
 
 static bool read_work(const Statement *statement, const Scope *scope, double *work, Error *error) {
+    if (!statement->text)
+        return true;
     if (!evaluate(statement->text, scope, work, error))
         return FAIL_WITHIN(error, "%s", statement->origin);
     return *work == 0 || (*work >= 1 && *work <= WORK_MAX) ||
@@ -132,19 +107,15 @@ static bool read_work(const Statement *statement, const Scope *scope, double *wo
                 WORK_MAX);
 }
 
-static bool add_arguments(Working *working, Error *error) {
-    const Description *description = working->description;
-    ArgumentContext context = {&working->scope, working->macros, description};
-    for (const Statement *each = description->arguments;
-         each < description->arguments + description->argument_count; each++)
-        if (!arguments_read(&working->result->arguments, each->text, &context, error))
+static bool add_arguments(KernelCase *result, const CaseContext *context, Error *error) {
+    FOR_EACH (each, context->description->arguments, context->description->argument_count)
+        if (!arguments_read(&result->arguments, each->text, context, error))
             return FAIL_WITHIN(error, "%s '%.60s'", each->origin, each->text);
     return true;
 }
 
-static bool add_work(Working *working, Error *error) {
-    const Description *description = working->description;
-    KernelCase *result = working->result;
+static bool add_work(KernelCase *result, const CaseContext *context, Error *error) {
+    const Description *description = context->description;
     const ElementType *widest = NULL;
     double read = 0, moved = 0;
     for (size_t i = 0; i < result->arguments.data_count; i++) {
@@ -158,9 +129,8 @@ static bool add_work(Working *working, Error *error) {
     }
     result->bytes = moved;
     result->flops = NAN;
-    if ((description->flops.text &&
-         !read_work(&description->flops, &working->scope, &result->flops, error)) ||
-        (description->bytes.text && !read_work(&description->bytes, &working->scope, &result->bytes, error)))
+    if (!read_work(&description->flops, &context->scope, &result->flops, error) ||
+        !read_work(&description->bytes, &context->scope, &result->bytes, error))
         return false;
     if (result->flops == 0 && result->bytes == 0)
         return FAIL(error, "%s: with no FLOPs and no bytes there is nothing to place", description->path);
@@ -178,44 +148,51 @@ static const char *kernel_name(const Description *description) {
                                     : arena_format(description->arena, "%.*s", (int)strcspn(name, "."), name);
 }
 
-/* The compiler's messages then name the user's file and lines. */
-static void add_file(Text *source, const Description *description) {
-    text_add(source, "#line 1 \"");
+/* The macros, and then the file. A reference gets only the macros that it names, so that cases share its
+ * output unless it uses what they sweep. */
+static char *source_with_macros(const Description *description, bool is_reference) {
+    Text source = {0};
+    FOR_EACH (variable, description->variables, description->variable_count)
+        if (variable->is_macro && (!is_reference || strstr(description->source, variable->name)))
+            text_printf(&source, "#define %s %s\n\n", variable->name, chosen_text(&variable->values));
+    text_add(&source, "#line 1 \""); /* so that the compiler's messages name the user's file and lines */
     for (const unsigned char *at = (const unsigned char *)description->path; *at; at++)
-        text_printf(source, *at < ' ' || strchr("\"\\?", *at) ? "\\%03o" : "%c", *at);
-    text_printf(source, "\"\n%s", description->source);
+        text_printf(&source, *at < ' ' || strchr("\"\\?", *at) ? "\\%03o" : "%c", *at);
+    text_printf(&source, "\"\n%s", description->source);
+    return text_take(&source);
 }
 
 static void release_json(void *json) {
     json_decref(json);
 }
 
-static bool make_case(Working *working, unsigned units, Error *error) {
-    Arena *arena = working->description->arena;
-    KernelCase *result = working->result;
-    *result = (KernelCase){.kernel = kernel_name(working->description),
+/* A C++ name is shown without its namespaces and template arguments, so that the swept values stay in view.
+ */
+static const char *short_name(Arena *arena, const char *kernel) {
+    const char *end = strchrnul(kernel, '<'), *colon = memrchr(kernel, ':', (size_t)(end - kernel));
+    const char *start = colon ? colon + 1 : kernel;
+    return arena_format(arena, "%.*s", (int)(end - start), start);
+}
+
+static bool make_case(KernelCase *result, const Description *description, unsigned units, bool is_reference,
+                      Error *error) {
+    Arena *arena = description->arena;
+    const char *kernel = kernel_name(description), *name = short_name(arena, kernel);
+    *result = (KernelCase){.name = name,
+                           .kernel = kernel,
+                           .symbol = kernel,
+                           .source = arena_keep(arena, source_with_macros(description, is_reference)),
                            .values = arena_adopt(arena, json_object(), release_json),
+                           .code = code_hash(description, kernel, name),
                            .lets = HASH_START,
                            .counted_by = COUNTED_BY_DECLARED,
                            .counted = COUNTED_DECLARED,
                            .output.state = OUTPUT_UNCHECKED,
                            .evidence = evidence_unknown()};
-    result->symbol = result->kernel;
-    /* A C++ name is shown without its namespaces and template arguments, so that the swept values stay in
-     * view. */
-    size_t end = strcspn(result->kernel, "<"), start = end;
-    while (start > 0 && result->kernel[start - 1] != ':')
-        start--;
-    text_add_bytes(&working->name, result->kernel + start, end - start);
-    scope_add(&working->scope, "units", units ? units : 1);
-    bool ok = add_variables(working, error) && add_launch(working, error) && add_arguments(working, error) &&
-              (working->is_reference || add_work(working, error));
-    result->code =
-        code_hash(result->kernel, &(ArgumentContext){&working->scope, working->macros, working->description});
-    add_file(&working->source, working->description);
-    result->name = arena_keep(arena, text_take(&working->name));
-    result->source = arena_keep(arena, text_take(&working->source));
-    return ok;
+    CaseContext context = {.description = description};
+    scope_add(&context.scope, "units", units ? units : 1);
+    return add_variables(result, &context, error) && add_launch(result, &context, error) &&
+           add_arguments(result, &context, error) && (is_reference || add_work(result, &context, error));
 }
 
 /* The reference's own statements, and the sweep's where it has none. It borrows from both. */
@@ -223,14 +200,10 @@ static Description inherit(const Description *reference, const Description *swee
     Description merged = *reference;
     memcpy(merged.variables, sweep->variables, sizeof merged.variables);
     merged.variable_count = sweep->variable_count;
-    for (size_t i = 0; i < reference->variable_count; i++) {
-        size_t twin = 0;
-        while (twin < merged.variable_count &&
-               strcmp(merged.variables[twin].name, reference->variables[i].name) != 0)
-            twin++;
-        if (twin == merged.variable_count && twin < VARIABLES_MAX)
-            merged.variables[merged.variable_count++] = reference->variables[i];
-    }
+    FOR_EACH (variable, reference->variables, reference->variable_count)
+        if (variable_index(sweep, variable->name) == sweep->variable_count &&
+            merged.variable_count < VARIABLES_MAX)
+            merged.variables[merged.variable_count++] = *variable;
     if (!merged.group.text)
         merged.group = sweep->group;
     if (!merged.grid.text && !merged.threads.text) {
@@ -256,35 +229,27 @@ static bool have_same_buffers(const Arguments *one, const Arguments *other) {
 }
 
 /* Of the values that the reference sweeps itself, it takes the first. */
-static bool add_reference(KernelSweep *sweep, const Working *like, Error *error) {
-    Arena *arena = &sweep->arena;
-    Description merged = inherit(&sweep->reference, like->description);
-    if (!merged.kernel.text && !strstr(merged.source, arena_format(arena, " %s(", kernel_name(&merged))))
+static bool add_reference(KernelSweep *sweep, KernelCase *own, Error *error) {
+    Description merged = inherit(&sweep->reference, &sweep->description);
+    if (!merged.kernel.text &&
+        !strstr(merged.source, arena_format(&sweep->arena, " %s(", kernel_name(&merged))))
         merged.kernel.text = sweep->kernel;
-    like->result->reference = arena_allocate(arena, 1, sizeof(KernelCase));
-    Working working = {.description = &merged, .result = like->result->reference, .is_reference = true};
-    size_t first = 0;
-    working.chosen_group =
-        sweep->reference.group.text ? choose(arena, &merged.group, &first) : like->chosen_group;
-    for (size_t i = 0; i < merged.variable_count; i++)
-        working.chosen[i] =
-            like->chosen[i] ? like->chosen[i] : choose(arena, &merged.variables[i].values, &first);
-    return make_case(&working, sweep->info.units, error) &&
-           (have_same_buffers(&like->result->arguments, &working.result->arguments) ||
+    own->reference = arena_allocate(&sweep->arena, 1, sizeof(KernelCase));
+    return make_case(own->reference, &merged, sweep->info.units, true, error) &&
+           (have_same_buffers(&own->arguments, &own->reference->arguments) ||
             FAIL(error, "%s must take the same buffers as %.200s, in the same order", merged.path,
-                 like->result->name));
+                 own->name));
 }
 
 static bool add_case(KernelSweep *sweep, Error *error) {
-    const Description *description = &sweep->description;
+    Description *description = &sweep->description;
     size_t index = sweep->case_count++;
-    Working working = {.description = description, .result = &sweep->cases[index]};
-    working.chosen_group = choose(&sweep->arena, &description->group, &index);
+    KernelCase *own = &sweep->cases[index];
+    choose(&description->group, &index);
     for (size_t i = description->variable_count; i-- > 0;)
-        working.chosen[i] = choose(&sweep->arena, &description->variables[i].values, &index);
-    return make_case(&working, sweep->info.units, error) &&
-           (!sweep->reference.path || add_reference(sweep, &working, error) ||
-            FAIL_WITHIN(error, "--reference"));
+        choose(&description->variables[i].values, &index);
+    return make_case(own, description, sweep->info.units, false, error) &&
+           (!sweep->reference.path || add_reference(sweep, own, error) || FAIL_WITHIN(error, "--reference"));
 }
 
 uint64_t case_data_hash(const KernelCase *own) {
@@ -347,9 +312,9 @@ bool plan_cases(KernelSweep *sweep, Error *error) {
     sweep->kernel = kernel_name(description);
     if (!check_complete(sweep, error))
         return false;
-    double count = (double)count_choices(&description->group);
+    double count = (double)description->group.choice_count;
     for (size_t i = 0; i < description->variable_count; i++)
-        count *= (double)count_choices(&description->variables[i].values);
+        count *= (double)description->variables[i].values.choice_count;
     if (count > CASES_MAX)
         return FAIL(error, "the sweep has %.6g cases; narrow it to at most %d", count, CASES_MAX);
     sweep->cases = arena_allocate(&sweep->arena, (size_t)count, sizeof *sweep->cases);

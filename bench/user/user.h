@@ -8,14 +8,16 @@
 enum { SOURCE_BYTES_MAX = 1 << 20, STATEMENT_BYTES_MAX = 1000, VARIABLES_MAX = 32, KERNEL_NAME_MAX = 120 };
 
 typedef struct {
-    const char *text;   /* NULL if it was not said */
-    const char *origin; /* for messages: "saxpy.cl:4: flops", "--flops" */
+    const char *text;            /* NULL if it was not said */
+    const char *origin;          /* for messages: "saxpy.cl:4: flops", "--flops" */
+    char **choices;              /* of one that may be swept: what stands between its commas */
+    size_t choice_count, chosen; /* for the case that is being made */
 } Statement;
 
 typedef struct {
     const char *name;
-    bool is_macro;    /* the compiler sees it too */
-    Statement values; /* with commas between them */
+    bool is_macro; /* the compiler sees it too */
+    Statement values;
 } Variable;
 
 /* What a user says of a kernel, in its header comment or in flags: statements such as "flops 2*n", still as
