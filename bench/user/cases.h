@@ -135,11 +135,6 @@ uint64_t input_hash(const Argument *argument);
 
 enum { CHECK_GUARD_BYTES = 64 << 10 }; /* on each side of a buffer; a multiple of any device's alignment */
 
-/* For each argument that has data, in order: a guard, its values and another guard. It owns them. */
-typedef struct {
-    unsigned char *blocks[ARGUMENTS_MAX];
-} Snapshot;
-
 /* Plain data, so that it can cross a pipe. */
 typedef struct {
     OutputState state;
@@ -150,31 +145,33 @@ typedef struct {
 
 OutputVerdict output_verdict(OutputState state, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* The buffers before a launch and after it. `marked` is after a second launch, from snapshot_mark's buffers.
- */
+/* One buffer's values before a launch and after it, each between guards. */
 typedef struct {
-    const KernelCase *by; /* NULL for files of values, which fill the outputs of `after` */
-    Snapshot before, after, marked;
+    const Argument *argument;
+    const KernelCase *by; /* NULL for a file of values, which fills `after` */
+    unsigned char *before, *after;
+    unsigned char *marked; /* after a second launch, on the marks of launched_mark; or NULL */
+} BufferValues;
+
+/* Starts as {0}. */
+typedef struct {
+    Arena arena; /* holds all but the inputs */
+    BufferValues buffers[ARGUMENTS_MAX];
+    size_t count;
     OutputVerdict gaps; /* outputs_judge keeps what find_gaps said here; OUTPUT_UNKNOWN until then */
 } Launched;
 
-/* Guards and zeros. Returns where the values go. */
-unsigned char *snapshot_add(Snapshot *snapshot, size_t index, const Argument *argument);
-size_t block_bytes(const Argument *argument);
-void snapshot_free(Snapshot *snapshot);
+/* Zeros between guards, for the buffer with this index. */
+unsigned char *guarded_values(Arena *arena, const Argument *argument, size_t index);
 
-/* An `out` buffer starts as zeros, so a written zero looks like no write. This fills such buffers with a mark
- * instead, in a snapshot that has those alone. False if a second launch would tell nothing. */
-bool snapshot_mark(const Launched *launched, Snapshot *marks);
+/* Forgets any earlier launch. `inputs` has guarded values for each buffer. */
+void launched_begin(Launched *launched, const KernelCase *by, const Arguments *arguments,
+                    unsigned char *const *inputs);
 
-/* One buffer's values in each snapshot of a launch. `marked` may be NULL. */
-typedef struct {
-    const Argument *argument;
-    const KernelCase *by;
-    const unsigned char *before, *after, *marked;
-} BufferValues;
+/* An `out` buffer starts as zeros, so a written zero looks like no write. This gives such buffers `marked`,
+ * full of a mark. False if a second launch would tell nothing. */
+bool launched_mark(Launched *launched);
 
-BufferValues buffer_values(const Launched *launched, const Arguments *arguments, size_t index);
 bool is_unchanged(const BufferValues *values, uint64_t first, uint64_t count);
 bool is_unwritten(const BufferValues *values, uint64_t index); /* with no marks, any that is unchanged */
 bool is_all_unwritten(const BufferValues *values);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { HOST_COPIES = 8 }; /* of a case's buffers: at most six, and room to spare */
+enum { HOST_COPIES = 8 }; /* of a case's buffers: at most five, and room to spare */
 #define NO_CASE SIZE_MAX
 
 typedef struct {
@@ -17,7 +17,9 @@ typedef struct {
     /* The worker's: the inputs that were made last, and the right output, each with a hash of what it is for.
      */
     uint64_t inputs_hash, expected_hash;
-    Launched expected; /* its `before` is the inputs */
+    Arena input_arena;
+    unsigned char *inputs[ARGUMENTS_MAX];
+    Launched expected;
 } Checking;
 
 typedef struct {
@@ -32,7 +34,7 @@ static bool copy_values(void *context, const void *values, uint64_t first_byte, 
     return true;
 }
 
-static void fill_block(Trial *trial, const Argument *argument, void *values) {
+static void fill_values(Trial *trial, const Argument *argument, void *values) {
     TRIAL_DO(trial, input_generate(argument, copy_values, &(Filling){trial->session, values}, &trial->error));
 }
 
@@ -41,53 +43,48 @@ static void make_inputs(Checking *checking, const KernelCase *own, Trial *trial)
         return;
     checking->inputs_hash = case_data_hash(own);
     checking->expected_hash = 0;
-    snapshot_free(&checking->expected.before);
+    arena_free(&checking->input_arena);
     const Argument *const *list = own->arguments.data;
     for (size_t i = 0; i < own->arguments.data_count; i++) {
-        unsigned char *values = snapshot_add(&checking->expected.before, i, list[i]);
+        checking->inputs[i] = guarded_values(&checking->input_arena, list[i], i);
         if (list[i]->read)
-            fill_block(trial, list[i], values);
+            fill_values(trial, list[i], checking->inputs[i]);
     }
 }
 
 /* An image has no guards: OpenCL checks its bounds, and PoCL crashes on one that is made from a view. */
-static size_t guard_left_out(const Argument *argument) {
-    return argument->kind == ARGUMENT_IMAGE ? CHECK_GUARD_BYTES : 0;
+static size_t guard_on_device(const Argument *argument) {
+    return argument->kind == ARGUMENT_IMAGE ? 0 : CHECK_GUARD_BYTES;
 }
 
 /* Returns what the kernel is to be given. */
-static const Buffer *upload(Trial *trial, const Argument *argument, const unsigned char *block,
+static const Buffer *upload(Trial *trial, const Argument *argument, const unsigned char *values,
                             const Buffer **whole) {
     Device *device = trial->session->device;
-    size_t skipped = guard_left_out(argument);
-    *whole = trial_table(trial, block + skipped, block_bytes(argument) - 2 * skipped);
-    if (skipped)
+    size_t guard = guard_on_device(argument);
+    *whole = trial_table(trial, values - guard, argument_bytes(argument) + 2 * guard);
+    if (!guard)
         return *whole;
     Buffer *view = trial_object(trial);
-    TRIAL_DO(trial, device->backend->view(device, *whole, CHECK_GUARD_BYTES, argument_bytes(argument), view,
-                                          &trial->error));
+    TRIAL_DO(trial,
+             device->backend->view(device, *whole, guard, argument_bytes(argument), view, &trial->error));
     return view;
 }
 
-/* The caller frees the block. */
-static unsigned char *download(Trial *trial, const Argument *argument, const unsigned char *uploaded,
-                               const Buffer *whole, const Buffer *given) {
+static void download(Trial *trial, const Argument *argument, unsigned char *values, const Buffer *whole,
+                     const Buffer *given) {
     Device *device = trial->session->device;
-    size_t skipped = guard_left_out(argument), bytes = block_bytes(argument);
-    unsigned char *block = resize(NULL, bytes, 1);
-    memcpy(block, uploaded, skipped);
-    memcpy(block + bytes - skipped, uploaded + bytes - skipped, skipped);
+    size_t guard = guard_on_device(argument);
     if (argument->kind == ARGUMENT_IMAGE && argument->written)
         TRIAL_DO(trial, device->backend->read_image(device, given, &argument->image, whole, &trial->error));
-    TRIAL_DO(trial, device_read(device, whole, 0, block + skipped, bytes - 2 * skipped, &trial->error));
+    TRIAL_DO(trial, device_read(device, whole, 0, values - guard, argument_bytes(argument) + 2 * guard,
+                                &trial->error));
     session_detail(trial->session, "reading");
-    return block;
 }
 
-/* Launches on `inputs`, or on `marks` where that has a buffer, and reads those buffers back into `after`.
- * With no `marks` it reads all. */
-static void launch_once(Trial *trial, const KernelCase *own, const Snapshot *inputs, const Snapshot *marks,
-                        Snapshot *after) {
+/* The first launch is read back into `after`. The second starts from the marks, and is read back over them.
+ */
+static void launch_once(Trial *trial, const KernelCase *own, const BufferValues *buffers, bool is_second) {
     if (trial->failed)
         return;
     trial_release(trial);
@@ -98,44 +95,30 @@ static void launch_once(Trial *trial, const KernelCase *own, const Snapshot *inp
     const Argument *const *list = own->arguments.data;
     const Buffer *wholes[ARGUMENTS_MAX], *given[ARGUMENTS_MAX];
     for (size_t i = 0; i < own->arguments.data_count; i++)
-        given[i] = upload(trial, list[i], marks && marks->blocks[i] ? marks->blocks[i] : inputs->blocks[i],
-                          &wholes[i]);
+        given[i] =
+            upload(trial, list[i], buffers[i].marked ? buffers[i].marked : buffers[i].before, &wholes[i]);
     trial_step(trial, (Step){.kind = STEP_LAUNCH, .launch = case_launch(trial, own, kernel, given)});
     trial_queue_passes(trial, 1);
     trial_finish(trial);
     for (size_t i = 0; i < own->arguments.data_count; i++)
-        if (!marks || marks->blocks[i])
-            after->blocks[i] = download(trial, list[i], inputs->blocks[i], wholes[i], given[i]);
-}
-
-static void forget_outputs(Launched *launched) {
-    snapshot_free(&launched->after);
-    snapshot_free(&launched->marked);
-    launched->by = NULL;
-    launched->gaps = (OutputVerdict){0};
+        if (!is_second || buffers[i].marked)
+            download(trial, list[i], is_second ? buffers[i].marked : buffers[i].after, wholes[i], given[i]);
 }
 
 static void launch_case(Trial *trial, const KernelCase *own, Launched *launched) {
-    Snapshot marks = {0};
-    forget_outputs(launched);
-    launched->by = own;
-    launch_once(trial, own, &launched->before, NULL, &launched->after);
-    if (!trial->failed && snapshot_mark(launched, &marks))
-        launch_once(trial, own, &launched->before, &marks, &launched->marked);
-    snapshot_free(&marks);
+    launch_once(trial, own, launched->buffers, false);
+    if (!trial->failed && launched_mark(launched))
+        launch_once(trial, own, launched->buffers, true);
 }
 
-static void read_value_files(Checking *checking, const KernelCase *own, Trial *trial) {
-    const Argument *const *list = own->arguments.data;
-    size_t file = 0;
-    forget_outputs(&checking->expected);
-    for (size_t i = 0; i < own->arguments.data_count && !trial->failed; i++) {
-        if (!list[i]->written)
+static void read_value_files(Trial *trial, const char **paths, const Launched *launched) {
+    FOR_EACH (values, launched->buffers, launched->count) {
+        if (!values->argument->written)
             continue;
-        Argument stored = *list[i];
+        Argument stored = *values->argument;
         stored.fill = FILL_FILE;
-        stored.path = checking->sweep->value_files[file++];
-        fill_block(trial, &stored, snapshot_add(&checking->expected.after, i, list[i]));
+        stored.path = *paths++;
+        fill_values(trial, &stored, values->after);
     }
 }
 
@@ -155,10 +138,13 @@ static const char *find_expected(Checking *checking, const KernelCase *own, Tria
     if (!right && !from_files)
         return NULL;
     uint64_t hash = from_files ? 1 : launch_hash(right);
-    if (checking->expected_hash != hash && from_files)
-        read_value_files(checking, own, trial);
-    else if (checking->expected_hash != hash)
-        launch_case(trial, right, &checking->expected);
+    if (checking->expected_hash != hash) {
+        launched_begin(&checking->expected, right, &own->arguments, checking->inputs);
+        if (from_files)
+            read_value_files(trial, checking->sweep->value_files, &checking->expected);
+        else
+            launch_case(trial, right, &checking->expected);
+    }
     checking->expected_hash = hash;
     if (trial->failed && (from_files || own->reference))
         error_prefix(&trial->error, "the reference");
@@ -174,15 +160,16 @@ static OutputVerdict judge_case(Checking *checking, size_t index, Trial *trial) 
     make_inputs(checking, own, trial);
     Expected expected = {.launched = &checking->expected, .tolerance = checking->sweep->tolerance};
     expected.name = trial->failed ? NULL : find_expected(checking, own, trial);
-    Launched launched = {.before = checking->expected.before};
+    Launched launched = {0};
+    launched_begin(&launched, own, &own->arguments, checking->inputs);
     launch_case(trial, own, &launched);
     OutputVerdict verdict = trial->failed ? output_verdict(OUTPUT_UNCHECKED, "%s", trial->error.message)
                                           : outputs_judge(&launched, expected.name ? &expected : NULL);
     if (expected.name || verdict.state != OUTPUT_SAME) {
-        forget_outputs(&launched);
+        arena_free(&launched.arena);
         return verdict;
     }
-    forget_outputs(&checking->expected);
+    arena_free(&checking->expected.arena);
     checking->expected = launched;
     checking->expected_hash = launch_hash(own);
     checking->standards[own->problem] = index;

@@ -25,15 +25,14 @@ static bool find_stray_write(const BufferValues *values, OutputVerdict *verdict)
 }
 
 /* The first gap in any output, or else the first remark. */
-static OutputVerdict gaps_of(Launched *launched, const Arguments *arguments) {
+static OutputVerdict gaps_of(Launched *launched) {
     if (launched->gaps.state != OUTPUT_UNKNOWN)
         return launched->gaps;
     launched->gaps.state = OUTPUT_SAME;
-    for (size_t i = 0; i < arguments->data_count && !launched->gaps.has_gaps; i++) {
-        if (!arguments->data[i]->written)
+    FOR_EACH (values, launched->buffers, launched->count) {
+        if (!values->argument->written || launched->gaps.has_gaps)
             continue;
-        BufferValues values = buffer_values(launched, arguments, i);
-        OutputVerdict found = find_gaps(&values);
+        OutputVerdict found = find_gaps(values);
         if (found.has_gaps || !launched->gaps.note[0])
             launched->gaps = found;
     }
@@ -41,14 +40,12 @@ static OutputVerdict gaps_of(Launched *launched, const Arguments *arguments) {
 }
 
 static OutputVerdict compare_outputs(const Launched *launched, const Expected *expected) {
-    const Arguments *arguments = &launched->by->arguments;
     OutputVerdict verdict = {.state = OUTPUT_SAME};
-    for (size_t i = 0; i < arguments->data_count; i++) {
-        if (!arguments->data[i]->written)
+    for (size_t i = 0; i < launched->count; i++) {
+        if (!launched->buffers[i].argument->written)
             continue;
-        BufferValues own = buffer_values(launched, arguments, i),
-                     other = buffer_values(expected->launched, arguments, i);
-        OutputVerdict found = find_difference(&own, &other, expected);
+        OutputVerdict found =
+            find_difference(&launched->buffers[i], &expected->launched->buffers[i], expected);
         if (found.state == OUTPUT_DIFFERS || found.state == OUTPUT_UNWRITTEN)
             return found;
         if (verdict.state == OUTPUT_SAME)
@@ -58,23 +55,21 @@ static OutputVerdict compare_outputs(const Launched *launched, const Expected *e
 }
 
 OutputVerdict outputs_judge(Launched *launched, const Expected *expected) {
-    const Arguments *arguments = &launched->by->arguments;
     OutputVerdict verdict;
     bool has_output = false, has_out = false, writes_nothing = true;
-    for (size_t i = 0; i < arguments->data_count; i++) {
-        BufferValues values = buffer_values(launched, arguments, i);
-        if (find_stray_write(&values, &verdict))
+    FOR_EACH (values, launched->buffers, launched->count) {
+        if (find_stray_write(values, &verdict))
             return verdict;
-        has_output = has_output || values.argument->written;
-        has_out = has_out || !values.argument->read;
-        writes_nothing = writes_nothing && (!values.argument->written || is_all_unwritten(&values));
+        has_output = has_output || values->argument->written;
+        has_out = has_out || !values->argument->read;
+        writes_nothing = writes_nothing && (!values->argument->written || is_all_unwritten(values));
     }
     if (!has_output)
         return output_verdict(OUTPUT_UNCHECKED, "it has no 'out' or 'inout' argument");
     /* An `inout` buffer may rightly stay as it was. */
     if (!expected && writes_nothing && has_out)
         return output_verdict(OUTPUT_UNWRITTEN, "it writes no output");
-    OutputVerdict gaps = gaps_of(expected ? expected->launched : launched, arguments);
+    OutputVerdict gaps = gaps_of(expected ? expected->launched : launched);
     verdict = expected ? compare_outputs(launched, expected) : (OutputVerdict){.state = OUTPUT_SAME};
     verdict.writes_more = verdict.writes_more && gaps.has_gaps;
     if (verdict.state != OUTPUT_SAME)

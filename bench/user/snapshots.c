@@ -1,6 +1,5 @@
 #include "bench/user/cases.h"
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define REAL_MARK (-12288.0) /* exact in every format */
@@ -13,31 +12,24 @@ OutputVerdict output_verdict(OutputState state, const char *format, ...) {
     return verdict;
 }
 
-size_t block_bytes(const Argument *argument) {
-    return argument_bytes(argument) + 2 * CHECK_GUARD_BYTES;
-}
-
 /* Each buffer has its own guard value, or a copy from one guard to another would not show. As a real number
  * it is huge but finite, so that a read out of bounds shows too, unless it is multiplied by zero. */
-unsigned char *snapshot_add(Snapshot *snapshot, size_t index, const Argument *argument) {
-    unsigned char *block = snapshot->blocks[index] = allocate(block_bytes(argument), 1);
+unsigned char *guarded_values(Arena *arena, const Argument *argument, size_t index) {
+    unsigned char *block = arena_allocate(arena, argument_bytes(argument) + 2 * CHECK_GUARD_BYTES, 1);
     int guard = 0x7a - (int)(index % 32);
     memset(block, guard, CHECK_GUARD_BYTES);
     memset(block + CHECK_GUARD_BYTES + argument_bytes(argument), guard, CHECK_GUARD_BYTES);
     return block + CHECK_GUARD_BYTES;
 }
 
-void snapshot_free(Snapshot *snapshot) {
-    for (size_t i = 0; i < ARGUMENTS_MAX; i++)
-        free(snapshot->blocks[i]);
-    *snapshot = (Snapshot){0};
-}
-
-BufferValues buffer_values(const Launched *launched, const Arguments *arguments, size_t index) {
-    return (BufferValues){
-        arguments->data[index], launched->by, launched->before.blocks[index] + CHECK_GUARD_BYTES,
-        launched->after.blocks[index] + CHECK_GUARD_BYTES,
-        launched->marked.blocks[index] ? launched->marked.blocks[index] + CHECK_GUARD_BYTES : NULL};
+void launched_begin(Launched *launched, const KernelCase *by, const Arguments *arguments,
+                    unsigned char *const *inputs) {
+    arena_free(&launched->arena);
+    *launched = (Launched){.count = arguments->data_count};
+    for (size_t i = 0; i < launched->count; i++)
+        launched->buffers[i] =
+            (BufferValues){arguments->data[i], by, inputs[i],
+                           .after = guarded_values(&launched->arena, arguments->data[i], i)};
 }
 
 bool is_unchanged(const BufferValues *values, uint64_t first, uint64_t count) {
@@ -69,28 +61,26 @@ bool is_added_to(const BufferValues *values, uint64_t index) {
                fabs(mark_of(values->argument)) / 2;
 }
 
-bool snapshot_mark(const Launched *launched, Snapshot *marks) {
-    const Arguments *arguments = &launched->by->arguments;
-    bool any_change = false, any_mark = false;
-    for (size_t i = 0; i < arguments->data_count; i++) {
-        BufferValues values = buffer_values(launched, arguments, i);
-        any_change =
-            any_change || (values.argument->written && !is_unchanged(&values, 0, values.argument->count));
-    }
-    /* With atomics, integers may be locks or a table's empty places, and a mark would make the kernel hang.
-     */
-    bool may_hang =
-        any_change && (strstr(launched->by->source, "atom") || strstr(launched->by->source, "include"));
-    for (size_t i = 0; i < arguments->data_count; i++) {
-        const Argument *argument = arguments->data[i];
+/* With atomics, integers may be locks or a table's empty places, and a mark would make the kernel hang. */
+static bool may_hang_on_marks(const Launched *launched) {
+    FOR_EACH (values, launched->buffers, launched->count)
+        if (values->argument->written && !is_unchanged(values, 0, values->argument->count))
+            return strstr(values->by->source, "atom") || strstr(values->by->source, "include");
+    return false;
+}
+
+bool launched_mark(Launched *launched) {
+    bool may_hang = may_hang_on_marks(launched), any_mark = false;
+    for (size_t i = 0; i < launched->count; i++) {
+        const Argument *argument = launched->buffers[i].argument;
         if (argument->read || (may_hang && !argument->type->precision))
             continue;
         Error ignored;
         size_t size = argument->type->bytes;
-        unsigned char *values = snapshot_add(marks, i, argument);
-        (void)element_store(argument->type, mark_of(argument), values, &ignored);
+        unsigned char *marks = launched->buffers[i].marked = guarded_values(&launched->arena, argument, i);
+        (void)element_store(argument->type, mark_of(argument), marks, &ignored);
         for (uint64_t j = 1; j < argument->count; j++)
-            memcpy(values + j * size, values, size);
+            memcpy(marks + j * size, marks, size);
         any_mark = true;
     }
     return any_mark;

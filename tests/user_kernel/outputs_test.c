@@ -22,37 +22,34 @@ static KernelCase *kernel_of(const char *type, bool is_inout) {
 }
 
 /* As a kernel that writes `values`, but leaves alone those that are NaN. With `adds`, it adds them. */
-static Launched launch(const KernelCase *own, const double *values, bool adds) {
-    const Argument *out = own->arguments.list;
-    Launched launched = {.by = own};
+static void write_values(const ElementType *type, unsigned char *array, const double *values, bool adds) {
     Error error;
-    unsigned char *before = snapshot_add(&launched.before, 0, out);
-    if (out->read)
-        elements_random(out->type, 1, 100, 0, COUNT, before);
-    memcpy(snapshot_add(&launched.after, 0, out), before, argument_bytes(out));
-    for (Snapshot *into = &launched.after; into;
-         into = into == &launched.after && snapshot_mark(&launched, &launched.marked) ? &launched.marked
-                                                                                      : NULL) {
-        unsigned char *array = into->blocks[0] + CHECK_GUARD_BYTES;
-        for (size_t i = 0; i < COUNT; i++)
-            if (!isnan(values[i]))
-                ck_assert(element_store(out->type, values[i] + (adds ? element_load(out->type, array, i) : 0),
-                                        array + i * out->type->bytes, &error));
-    }
-    return launched;
+    for (size_t i = 0; i < COUNT; i++)
+        if (!isnan(values[i]))
+            ck_assert(element_store(type, values[i] + (adds ? element_load(type, array, i) : 0),
+                                    array + i * type->bytes, &error));
 }
 
-static void forget(Launched *launched) {
-    snapshot_free(&launched->before);
-    snapshot_free(&launched->after);
-    snapshot_free(&launched->marked);
+static Launched launch(const KernelCase *own, const double *values, bool adds) {
+    const Argument *out = own->arguments.list;
+    Launched launched = {0};
+    launched_begin(&launched, own, &own->arguments, (unsigned char *[]){NULL});
+    BufferValues *buffer = launched.buffers;
+    buffer->before = guarded_values(&launched.arena, out, 0);
+    if (out->read)
+        elements_random(out->type, 1, 100, 0, COUNT, buffer->before);
+    memcpy(buffer->after, buffer->before, argument_bytes(out));
+    write_values(out->type, buffer->after, values, adds);
+    if (launched_mark(&launched))
+        write_values(out->type, buffer->marked, values, adds);
+    return launched;
 }
 
 /* Alone, a launch with gaps counts as unchecked. */
 static OutputState judge_launches(Launched own, Launched other, bool alone) {
     OutputVerdict verdict = outputs_judge(&own, alone ? NULL : &(Expected){"right", &other, NAN});
-    forget(&own);
-    forget(&other);
+    arena_free(&own.arena);
+    arena_free(&other.arena);
     return verdict.has_gaps ? OUTPUT_UNCHECKED : verdict.state;
 }
 
@@ -67,8 +64,8 @@ static OutputState judge_sums(const KernelCase *own, const double *got, const do
 
 static OutputState judge_by_file(const KernelCase *own, const double *got, const double *right) {
     Launched file = launch(own, right, own->arguments.list->read);
-    file.by = NULL;
-    snapshot_free(&file.marked);
+    file.buffers->by = NULL;
+    file.buffers->marked = NULL;
     return judge_launches(launch(own, got, own->arguments.list->read), file, false);
 }
 
