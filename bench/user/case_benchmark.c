@@ -3,18 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-typedef struct {
-    Trial *trial;
-    const Buffer *buffer;
-} Upload;
-
-static bool upload_values(void *context, const void *values, uint64_t first_byte, size_t bytes) {
-    const Upload *upload = context;
-    Device *device = upload->trial->session->device;
-    Copy copy = {true, upload->buffer, first_byte, (void *)values, bytes};
-    TRIAL_DO(upload->trial, device->backend->copy(device, 0, &copy, &upload->trial->error));
-    trial_finish(upload->trial);
-    return !upload->trial->failed;
+static void upload_values(Trial *trial, void *buffer, uint64_t first_byte, const void *values, size_t bytes) {
+    Device *device = trial->session->device;
+    Copy copy = {true, buffer, first_byte, (void *)values, bytes};
+    TRIAL_DO(trial, device->backend->copy(device, 0, &copy, &trial->error));
+    trial_finish(trial);
 }
 
 static const Buffer *take_input(Trial *trial, const Argument *argument) {
@@ -27,7 +20,7 @@ static const Buffer *take_input(Trial *trial, const Argument *argument) {
         trial_fill(trial, "fill_random", 1, argument->count,
                    ARGS(ARG_BUFFER(buffer), ARG_U64(argument->count), ARG_U32(argument->seed)));
     else if (fresh)
-        TRIAL_DO(trial, input_generate(argument, upload_values, &(Upload){trial, buffer}, &trial->error));
+        input_generate(trial, argument, upload_values, (void *)buffer);
     return buffer;
 }
 
@@ -91,7 +84,7 @@ static void prepare(Trial *trial) {
     trial_step(trial, (Step){.kind = STEP_LAUNCH, .launch = case_launch(trial, own, kernel, data)});
     trial->flops = own->flops;
     trial->dram_bytes = own->bytes;
-    trial->work = own->flops > 0 ? own->flops : own->bytes;
+    trial->work = case_work(own);
     trial->evidence.read_share = own->read_share;
 }
 

@@ -124,9 +124,9 @@ size_t shape_read(const char **cursor, const Scope *scope, double most, uint64_t
 
 /* inputs.c: the values of an input, which are the same in every process. */
 
-/* Passes them to `take` in order, some at a time, until that returns false. */
-typedef bool InputTaker(void *context, const void *values, uint64_t first_byte, size_t bytes);
-bool input_generate(const Argument *argument, InputTaker *take, void *context, Error *error);
+/* Passes them to `put` in order, some at a time, until the trial fails. */
+typedef void InputWriter(Trial *trial, void *to, uint64_t first_byte, const void *values, size_t bytes);
+void input_generate(Trial *trial, const Argument *argument, InputWriter *put, void *to);
 
 /* Equal for two arguments that hold the same values. */
 uint64_t input_hash(const Argument *argument);
@@ -244,6 +244,10 @@ static inline double case_threads(const KernelCase *own) {
     for (size_t axis = 0; axis < 3; axis++)
         threads *= (double)own->group[axis] * (double)own->groups[axis];
     return threads;
+}
+
+static inline double case_work(const KernelCase *own) {
+    return own->flops > 0 ? own->flops : own->bytes;
 }
 
 /* Equal for two cases whose buffers have the same sizes and inputs; for two with the same scalars. */

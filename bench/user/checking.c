@@ -22,20 +22,9 @@ typedef struct {
     Launched expected;
 } Checking;
 
-typedef struct {
-    Session *session;
-    unsigned char *values;
-} Filling;
-
-static bool copy_values(void *context, const void *values, uint64_t first_byte, size_t bytes) {
-    const Filling *filling = context;
-    memcpy(filling->values + first_byte, values, bytes);
-    session_detail(filling->session, "filling");
-    return true;
-}
-
-static void fill_values(Trial *trial, const Argument *argument, void *values) {
-    TRIAL_DO(trial, input_generate(argument, copy_values, &(Filling){trial->session, values}, &trial->error));
+static void copy_values(Trial *trial, void *to, uint64_t first_byte, const void *values, size_t bytes) {
+    memcpy((unsigned char *)to + first_byte, values, bytes);
+    session_detail(trial->session, "filling");
 }
 
 static void make_inputs(Checking *checking, const KernelCase *own, Trial *trial) {
@@ -48,7 +37,7 @@ static void make_inputs(Checking *checking, const KernelCase *own, Trial *trial)
     for (size_t i = 0; i < own->arguments.data_count; i++) {
         checking->inputs[i] = guarded_values(&checking->input_arena, list[i], i);
         if (list[i]->read)
-            fill_values(trial, list[i], checking->inputs[i]);
+            input_generate(trial, list[i], copy_values, checking->inputs[i]);
     }
 }
 
@@ -118,7 +107,7 @@ static void read_value_files(Trial *trial, const char **paths, const Launched *l
         Argument stored = *values->argument;
         stored.fill = FILL_FILE;
         stored.path = *paths++;
-        fill_values(trial, &stored, values->after);
+        input_generate(trial, &stored, copy_values, values->after);
     }
 }
 

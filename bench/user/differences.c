@@ -78,8 +78,8 @@ typedef struct {
     uint64_t wrong_and_skipped; /* of `wrong` */
     uint64_t wrong_and_extra;   /* of `wrong`: written by this side alone */
     bool is_added_to;
-    double errors, changes,
-        sizes; /* sums of squares, in usual values, over the elements that either updated */
+    /* Sums of squares, in usual values, over the elements that either updated. */
+    double errors, changes, sizes;
 } Differences;
 
 static void add_update(Differences *found, const Allowance *allowed, double before, double got,

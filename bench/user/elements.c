@@ -38,16 +38,13 @@ static uint32_t half_bits(uint32_t word) {
 }
 
 static void store_real(const ElementType *type, double value, void *to) {
-    if (type->bytes == sizeof value) {
-        memcpy(to, &value, sizeof value);
-        return;
-    }
     uint32_t word = bits_of_float((float)value);
-    store_bits(type,
-               type->bytes == 4               ? word
-               : type->kind == ELEMENT_BFLOAT ? word >> 16
-                                              : half_bits(word),
-               to);
+    if (type->bytes == sizeof value)
+        memcpy(to, &value, sizeof value);
+    else if (type->bytes == sizeof word)
+        store_bits(type, word, to);
+    else
+        store_bits(type, type->kind == ELEMENT_BFLOAT ? word >> 16 : half_bits(word), to);
 }
 
 bool element_store(const ElementType *type, double value, void *to, Error *error) {

@@ -1,5 +1,4 @@
 #include "base/hash.h"
-#include "bench/harness/random.h"
 #include "bench/user/cases.h"
 #include <math.h>
 
@@ -42,20 +41,20 @@ static bool next_values(Input *input, uint64_t first, size_t count, void *to, Er
     return true;
 }
 
-bool input_generate(const Argument *argument, InputTaker *take, void *context, Error *error) {
+void input_generate(Trial *trial, const Argument *argument, InputWriter *put, void *to) {
     Input input = {.argument = argument};
     for (uint64_t i = 0; argument->fill == FILL_SORTED && i < argument->count; i++)
         input.span += gap_before(&input, i);
-    bool ok = argument->fill != FILL_FILE || values_open(&input.file, argument->path, argument->type, error);
+    if (argument->fill == FILL_FILE)
+        TRIAL_DO(trial, values_open(&input.file, argument->path, argument->type, &trial->error));
     size_t size = argument->type->bytes;
     SCOPED unsigned char *chunk = allocate(smaller(CHUNK_ELEMENTS, argument->count), size);
-    for (uint64_t first = 0; ok && first < argument->count; first += CHUNK_ELEMENTS) {
+    for (uint64_t first = 0; !trial->failed && first < argument->count; first += CHUNK_ELEMENTS) {
         size_t count = smaller(CHUNK_ELEMENTS, argument->count - first);
-        ok = next_values(&input, first, count, chunk, error) &&
-             take(context, chunk, first * size, count * size);
+        TRIAL_DO(trial, next_values(&input, first, count, chunk, &trial->error));
+        put(trial, to, first * size, chunk, count * size);
     }
     values_close(&input.file);
-    return ok;
 }
 
 uint64_t input_hash(const Argument *argument) {

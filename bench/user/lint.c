@@ -52,13 +52,12 @@ static void check_arguments(Record *record, const Description *description, cons
     for (size_t i = 0; i < signature->count; i++)
         if (strpbrk(signature->parameters[i].text, "(#<")) /* a macro or a template may hide a comma */
             return;
-    for (size_t i = 0, next = 0; i < own->arguments.parameter_count && i < signature->count; i++) {
-        while (own->arguments.list[next].parameter < i)
-            next++;
-        const Argument *argument = &own->arguments.list[next];
-        bool plain = !argument->struct_bytes && argument->kind != ARGUMENT_IMAGE && argument->type;
-        const ElementType *declared = plain ? type_of(signature->parameters[i].text) : NULL,
-                          *given = argument->type;
+    FOR_EACH (argument, own->arguments.list, own->arguments.count) {
+        size_t i = argument->parameter;
+        if (i >= signature->count || argument->struct_bytes || argument->kind == ARGUMENT_IMAGE ||
+            !argument->type)
+            continue;
+        const ElementType *declared = type_of(signature->parameters[i].text), *given = argument->type;
         if (declared && (declared->bytes != given->bytes || !declared->precision != !given->precision))
             record_warn(record,
                         "argument %zu is given as %s, but the kernel takes %s, so the figures may be wrong",

@@ -131,16 +131,12 @@ bool sweep_measure_roofs(const KernelSweep *sweep, const char *label, Error *err
     return ok;
 }
 
-static double work_of(const KernelCase *own) {
-    return own->flops > 0 ? own->flops : own->bytes;
-}
-
 static void add_point(const KernelSweep *sweep, size_t index, const Measurement *rate) {
     Record *record = sweep->record;
     const KernelCase *own = &sweep->cases[index];
-    Point *point = task_to_point(record, own->name, &sweep->tasks.tasks[index], work_of(own) / rate->value);
+    Point *point = task_to_point(record, own->name, &sweep->tasks.tasks[index], case_work(own) / rate->value);
     for (size_t i = 0; i < rate->round_count; i++)
-        *APPEND(point->round_seconds, point->round_count) = work_of(own) / rate->rounds[i];
+        *APPEND(point->round_seconds, point->round_count) = case_work(own) / rate->rounds[i];
     point->counted = own->counted;
     point->counted_by = own->counted_by;
     point_add_lines(point, own->lines, own->line_count);
@@ -171,9 +167,9 @@ static int best_first(const void *first, const void *second) {
 static double useful_rate(const KernelSweep *sweep, const Point *point) {
     const KernelCase *own = &sweep->cases[(size_t)point->case_number - 1], *useful = sweep->cases;
     while (useful < own &&
-           !(useful->problem == own->problem && work_of(useful) > 0 && useful->output.state == OUTPUT_SAME))
+           !(useful->problem == own->problem && case_work(useful) > 0 && useful->output.state == OUTPUT_SAME))
         useful++;
-    return work_of(useful) / point->seconds;
+    return case_work(useful) / point->seconds;
 }
 
 static void rank_points(const KernelSweep *sweep) {

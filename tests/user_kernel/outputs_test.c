@@ -279,9 +279,9 @@ START_TEST(a_file_is_read_as_numpy_saves_it_or_refused_with_the_cause) {
     }
 }
 
-static bool copy_values(void *array, const void *values, uint64_t first_byte, size_t bytes) {
+static void copy_values(Trial *trial, void *array, uint64_t first_byte, const void *values, size_t bytes) {
+    (void)trial;
     memcpy((char *)array + first_byte, values, bytes);
-    return true;
 }
 
 START_TEST(sorted_indices_span_their_range_however_they_are_read) {
@@ -289,8 +289,9 @@ START_TEST(sorted_indices_span_their_range_however_they_are_read) {
     Argument argument = {ARGUMENT_BUFFER, type_named("int"), .read = true,          .count = MANY,
                          FILL_SORTED,     .seed = 3,         .below = 16 * MANY + 1};
     static int32_t values[MANY];
-    Error error;
-    ck_assert(input_generate(&argument, copy_values, values, &error));
+    Trial trial = {0};
+    input_generate(&trial, &argument, copy_values, values);
+    ck_assert(!trial.failed);
     int32_t longest = 0, shortest = 0;
     for (size_t i = 1; i < MANY; i++) {
         int32_t gap = values[i] - values[i - 1];
