@@ -1,9 +1,10 @@
 /* The one interface to a device: a table of functions for each back end. Drivers crash and hang, so only
  * worker processes call these. Work is queued in order; only `finish` waits for it. What the device has no
- * room for gives ERROR_NO_ROOM. Programs and kernels live until the device is closed. */
+ * room for gives ERROR_NO_ROOM. A device is never closed: it ends with its worker, and so do its programs
+ * and kernels. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/map.h"
 #include "bench/backend/device_info.h"
 
 enum { QUEUES_MAX = 4, MARKS_MAX = 16, ARGS_MAX = 32, TENSOR_MAP_BYTES = 128 };
@@ -114,10 +115,11 @@ typedef struct {
 #define DRIVER_COMPILES "DRIVER_COMPILES=1"
 #define LINE_INFORMATION "LINE_INFORMATION=1" /* likewise: CUDA's PTX is to name its source lines */
 
-/* Each back end's own state starts with this. */
 typedef struct {
     const Backend *backend;
     DeviceInfo info;
+    struct CudaState *cuda; /* each is private to its back end */
+    struct OpenClState *cl;
 } Device;
 
 /* A copy from the start of another device's buffer, which must hold one word more than is copied. */
@@ -139,16 +141,14 @@ struct Backend {
     bool dynamic_shared;          /* a launch can size its shared memory */
     bool has_addresses;           /* a kernel can use a Buffer's `address`, as in a structure */
 
-    /* The driver libraries to ask, without loading any. NULL for a back
-     * end with one driver, whose `library` is "". */
-    char **(*drivers)(Arena *arena, size_t *count);
+    /* Names the driver libraries to ask, and loads none. NULL if there is one, whose `library` is "". */
+    void (*drivers)(Map *libraries);
     /* All that its kernels can use on this device. It loads no driver. */
     Features (*features)(const DeviceInfo *info);
     /* Appends the devices of one driver to `*devices`, an array grown with APPEND. The caller sets
      * their `backend` and `id`. */
     bool (*list)(const char *library, DeviceInfo **devices, size_t *count, Error *error);
     Device *(*open)(const DeviceInfo *info, Error *error);
-    void (*close)(Device *device);
 
     /* Fills in `buffer`, whose kind (device or pinned) and bytes are set. */
     bool (*allocate)(Device *device, Buffer *buffer, Error *error);

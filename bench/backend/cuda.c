@@ -2,65 +2,45 @@
 #include "bench/backend/cuda.h"
 #include "base/memory.h"
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    Device base;
-    CudaDriver driver;
-    CUdevice device;
+typedef struct CudaState {
+    CUdevice id;
     CUcontext context;
     CUstream streams[QUEUES_MAX];
     CUevent marks[MARKS_MAX], ordering;
     CUgraphExec graphs[MARKS_MAX];
     Blas *blas;
-} Cuda;
+} CudaState;
 
-/* The driver's calls act on the thread's current context, and a worker may have several devices open. */
-static CUcontext current;
-
-/* If this fails, so does the call that follows. */
-static const CudaDriver *enter(Device *device) {
-    const Cuda *cuda = (Cuda *)device;
-    if (cuda->context && cuda->context != current)
-        cuda->driver.cuCtxSetCurrent(current = cuda->context);
-    return &cuda->driver;
+/* The driver's calls act on the thread's current context, and a worker may have several devices open. If
+ * this fails, so does the call that follows. */
+static const CudaDriver *enter(const Device *device) {
+    static CUcontext current;
+    if (device->cuda->context && device->cuda->context != current)
+        cuda.cuCtxSetCurrent(current = device->cuda->context);
+    return &cuda;
 }
 
-#define CALL(call, ...) CUDA_CALL(enter(device), call, error, __VA_ARGS__)
-
-/* Releasing the context frees all that was made in it. */
-static void cuda_close(Device *device) {
-    Cuda *cuda = (Cuda *)device;
-    blas_close(cuda->blas);
-    if (cuda->context)
-        cuda->driver.cuDevicePrimaryCtxRelease_v2(cuda->device);
-    current = NULL;
-    free(cuda);
-}
+#define CALL(call, ...) cuda_succeeded(enter(device)->call(__VA_ARGS__), #call, error)
 
 static Device *cuda_open(const DeviceInfo *info, Error *error) {
-    Cuda *cuda = allocate(1, sizeof *cuda);
-    Device *device = &cuda->base;
-    *device = (Device){&cuda_backend, *info};
+    CudaState *own = allocate(1, sizeof *own);
+    Device *device = allocate(1, sizeof *device);
+    *device = (Device){&cuda_backend, *info, .cuda = own};
     size_t free_bytes = 0, total_bytes = 0;
-    bool ok = cuda_driver_open(&cuda->driver, error) &&
-              CALL(cuDeviceGet, &cuda->device, (int)info->device_index) &&
-              CALL(cuDevicePrimaryCtxRetain, &cuda->context, cuda->device) &&
-              CALL(cuCtxSetCurrent, cuda->context) && CALL(cuMemGetInfo_v2, &free_bytes, &total_bytes) &&
-              CALL(cuEventCreate, &cuda->ordering, CUDA_EVENT_UNTIMED);
+    bool ok = cuda_driver_open(error) && CALL(cuDeviceGet, &own->id, (int)info->device_index) &&
+              CALL(cuDevicePrimaryCtxRetain, &own->context, own->id) && CALL(cuCtxSetCurrent, own->context) &&
+              CALL(cuMemGetInfo_v2, &free_bytes, &total_bytes) &&
+              CALL(cuEventCreate, &own->ordering, CUDA_EVENT_UNTIMED);
     for (size_t i = 0; ok && i < QUEUES_MAX; i++)
-        ok = CALL(cuStreamCreate, &cuda->streams[i], CUDA_STREAM_NON_BLOCKING);
+        ok = CALL(cuStreamCreate, &own->streams[i], CUDA_STREAM_NON_BLOCKING);
     for (size_t i = 0; ok && i < MARKS_MAX; i++)
-        ok = CALL(cuEventCreate, &cuda->marks[i], 0);
-    if (!ok) {
-        cuda_close(device);
-        return NULL;
-    }
+        ok = CALL(cuEventCreate, &own->marks[i], 0);
     /* On a Jetson this leaves out the page cache, which the kernel would give up. */
     if (!info->unified_memory)
         device->info.free_bytes = free_bytes;
-    return device;
+    return ok ? device : NULL;
 }
 
 static bool cuda_allocate(Device *device, Buffer *buffer, Error *error) {
@@ -83,8 +63,7 @@ static bool cuda_view(Device *device, const Buffer *buffer, size_t offset, size_
 static bool cuda_image(Device *device, const Buffer *pixels, const ImageShape *shape, Buffer *image,
                        Error *error) {
     size_t width = shape->size[0], height = shape->size[1];
-    const CudaDriver *driver = enter(device);
-    if (!driver->cuTexObjectCreate || !driver->cuTexObjectDestroy)
+    if (!cuda.cuTexObjectCreate || !cuda.cuTexObjectDestroy)
         return UNSUPPORTED(error, "the driver has no texture objects");
     CudaPitchedResource resource = {
         CUDA_RESOURCE_PITCHED, pixels->address, CUDA_FORMAT_UINT32, 4, width, height, width * 16, {0}};
@@ -98,18 +77,17 @@ static bool cuda_image(Device *device, const Buffer *pixels, const ImageShape *s
 }
 
 static void cuda_release(Device *device, Buffer *buffer) {
-    const CudaDriver *driver = enter(device);
     if (buffer->kind == MEMORY_IMAGE)
-        driver->cuTexObjectDestroy(buffer->address);
+        enter(device)->cuTexObjectDestroy(buffer->address);
     else if (buffer->kind == MEMORY_PINNED)
-        driver->cuMemFreeHost(buffer->host);
+        enter(device)->cuMemFreeHost(buffer->host);
     else if (buffer->kind == MEMORY_DEVICE)
-        driver->cuMemFree_v2(buffer->address);
+        enter(device)->cuMemFree_v2(buffer->address);
 }
 
 static bool cuda_query(Device *device, const Buffer *buffer, Error *error) {
     unsigned type = 0;
-    if (!((Cuda *)device)->driver.cuPointerGetAttribute)
+    if (!cuda.cuPointerGetAttribute)
         return UNSUPPORTED(error, "the driver has no cuPointerGetAttribute");
     return CALL(cuPointerGetAttribute, &type, CUDA_POINTER_MEMORY_TYPE, buffer->address) &&
            (type == CUDA_DEVICE_MEMORY ||
@@ -122,9 +100,8 @@ static void *cuda_build(Device *device, const Source *source, Text *binary, Text
         return module;
     if (!source->text || !cuda_compile(&device->info, source, binary, log, error))
         return NULL;
-    const CudaDriver *driver = enter(device);
-    int result = driver->cuModuleLoadData(&module, binary->data);
-    if (cuda_succeeded(driver, result, "cuModuleLoadData", error))
+    int result = enter(device)->cuModuleLoadData(&module, binary->data);
+    if (cuda_succeeded(result, "cuModuleLoadData", error))
         return module;
     bool for_driver = strstr(source->defines, DRIVER_COMPILES);
     /* A driver runs the cubins of a later minor release, so all else works with such a toolkit. */
@@ -152,13 +129,12 @@ static bool cuda_ptx(Device *device, const Source *source, Text *ptx, Error *err
 }
 
 static bool cuda_kernel(Device *device, void *program, const char *name, Kernel *kernel, Error *error) {
-    const CudaDriver *driver = enter(device);
     CUfunction function = NULL;
-    int result = driver->cuModuleGetFunction(&function, program, name);
+    int result = enter(device)->cuModuleGetFunction(&function, program, name);
     if (result == CUDA_NOT_FOUND)
         return FAIL(error, "there is no kernel '%s', or it is overloaded or a template", name);
     int group = 0, registers = 0, local = 0, shared = 0;
-    if (!cuda_succeeded(driver, result, "cuModuleGetFunction", error) ||
+    if (!cuda_succeeded(result, "cuModuleGetFunction", error) ||
         !CALL(cuFuncGetAttribute, &group, CUDA_KERNEL_MAX_GROUP, function) ||
         !CALL(cuFuncGetAttribute, &registers, CUDA_KERNEL_REGISTERS, function) ||
         !CALL(cuFuncGetAttribute, &local, CUDA_KERNEL_LOCAL_BYTES, function) ||
@@ -188,10 +164,10 @@ static bool cuda_launch(Device *device, unsigned queue, const Launch *launch, Er
     CudaLaunch shape = {{(unsigned)groups[0], (unsigned)groups[1], (unsigned)groups[2]},
                         {(unsigned)group[0], (unsigned)group[1], (unsigned)group[2]},
                         (unsigned)launch->shared_bytes,
-                        ((Cuda *)device)->streams[queue],
+                        device->cuda->streams[queue],
                         &early,
                         1};
-    if (launch->starts_early && ((Cuda *)device)->driver.cuLaunchKernelEx)
+    if (launch->starts_early && cuda.cuLaunchKernelEx)
         return CALL(cuLaunchKernelEx, (void *)&shape, launch->kernel.handle, values, NULL);
     return CALL(cuLaunchKernel, launch->kernel.handle, shape.groups[0], shape.groups[1], shape.groups[2],
                 shape.group[0], shape.group[1], shape.group[2], shape.shared_bytes, shape.stream, values,
@@ -199,63 +175,57 @@ static bool cuda_launch(Device *device, unsigned queue, const Launch *launch, Er
 }
 
 static bool cuda_graph(Device *device, const Launch *launch, unsigned count, Error *error) {
-    Cuda *cuda = (Cuda *)device;
-    if (!cuda->driver.cuGraphInstantiateWithFlags) /* the newest of these calls */
+    if (!cuda.cuGraphInstantiateWithFlags) /* the newest of these calls */
         return UNSUPPORTED(error, "Rafter's graphs need a driver for CUDA 11.4 or later");
     CUgraph captured = NULL;
-    bool ok = CALL(cuStreamBeginCapture_v2, cuda->streams[0], CUDA_CAPTURE_GLOBAL);
+    bool ok = CALL(cuStreamBeginCapture_v2, device->cuda->streams[0], CUDA_CAPTURE_GLOBAL);
     for (unsigned i = 0; ok && i < count; i++)
         ok = cuda_launch(device, 0, launch, error);
-    int ended = cuda->driver.cuStreamEndCapture(cuda->streams[0], &captured); /* after a failure too */
-    return ok && cuda_succeeded(&cuda->driver, ended, "cuStreamEndCapture", error) &&
-           CALL(cuGraphInstantiateWithFlags, &cuda->graphs[0], captured, 0);
+    int ended = cuda.cuStreamEndCapture(device->cuda->streams[0], &captured); /* after a failure too */
+    return ok && cuda_succeeded(ended, "cuStreamEndCapture", error) &&
+           CALL(cuGraphInstantiateWithFlags, &device->cuda->graphs[0], captured, 0);
 }
 
 static bool cuda_copy(Device *device, unsigned queue, const Copy *copy, Error *error) {
-    CUstream stream = ((Cuda *)device)->streams[queue];
+    CUstream stream = device->cuda->streams[queue];
     CUdeviceptr address = copy->device->address + copy->offset;
     return copy->to_device ? CALL(cuMemcpyHtoDAsync_v2, address, copy->host, copy->bytes, stream)
                            : CALL(cuMemcpyDtoHAsync_v2, copy->host, address, copy->bytes, stream);
 }
 
 static bool cuda_reach(Device *device, Device *peer) {
-    const CudaDriver *driver = enter(device);
     int can = 0;
-    if (!driver->cuDeviceCanAccessPeer || !driver->cuCtxEnablePeerAccess ||
-        driver->cuDeviceCanAccessPeer(&can, ((Cuda *)device)->device, ((Cuda *)peer)->device) != 0 || !can)
+    if (!cuda.cuDeviceCanAccessPeer || !cuda.cuCtxEnablePeerAccess ||
+        enter(device)->cuDeviceCanAccessPeer(&can, device->cuda->id, peer->cuda->id) != 0 || !can)
         return false;
-    int result = driver->cuCtxEnablePeerAccess(((Cuda *)peer)->context, 0);
+    int result = cuda.cuCtxEnablePeerAccess(peer->cuda->context, 0);
     return result == 0 || result == CUDA_PEER_ENABLED;
 }
 
 static bool cuda_pull(Device *device, unsigned queue, const Pull *pull, Error *error) {
-    Cuda *cuda = (Cuda *)device;
-    if (!cuda->driver.cuMemcpyPeerAsync)
+    if (!cuda.cuMemcpyPeerAsync)
         return UNSUPPORTED(error, "the driver has no cuMemcpyPeerAsync");
-    return CALL(cuMemcpyPeerAsync, pull->to->address + pull->offset, cuda->context, pull->from->address,
-                ((Cuda *)pull->peer)->context, pull->bytes, cuda->streams[queue]);
+    return CALL(cuMemcpyPeerAsync, pull->to->address + pull->offset, device->cuda->context,
+                pull->from->address, pull->peer->cuda->context, pull->bytes, device->cuda->streams[queue]);
 }
 
 static bool cuda_order(Device *device, unsigned first, unsigned then, Error *error) {
-    Cuda *cuda = (Cuda *)device;
-    return CALL(cuEventRecord, cuda->ordering, cuda->streams[first]) &&
-           CALL(cuStreamWaitEvent, cuda->streams[then], cuda->ordering, 0);
+    return CALL(cuEventRecord, device->cuda->ordering, device->cuda->streams[first]) &&
+           CALL(cuStreamWaitEvent, device->cuda->streams[then], device->cuda->ordering, 0);
 }
 
 static bool cuda_finish(Device *device, Error *error) {
-    const CudaDriver *driver = enter(device);
-    return cuda_succeeded(driver, driver->cuCtxSynchronize(), "cuCtxSynchronize", error);
+    return cuda_succeeded(enter(device)->cuCtxSynchronize(), "cuCtxSynchronize", error);
 }
 
 static bool cuda_mark(Device *device, unsigned mark, Error *error) {
-    Cuda *cuda = (Cuda *)device;
-    return CALL(cuEventRecord, cuda->marks[mark], cuda->streams[0]);
+    return CALL(cuEventRecord, device->cuda->marks[mark], device->cuda->streams[0]);
 }
 
 static double cuda_elapsed(Device *device, unsigned mark) {
-    Cuda *cuda = (Cuda *)device;
     float milliseconds = 0;
-    int result = enter(device)->cuEventElapsedTime(&milliseconds, cuda->marks[mark - 1], cuda->marks[mark]);
+    int result = enter(device)->cuEventElapsedTime(&milliseconds, device->cuda->marks[mark - 1],
+                                                   device->cuda->marks[mark]);
     return result == 0 ? milliseconds * 1e-3 : NAN;
 }
 
@@ -268,41 +238,36 @@ static unsigned cuda_resident_groups(Device *device, const Launch *launch) {
 
 /* Before CUDA 12.3, a graph cannot hold a launch that starts early. */
 static bool cuda_capture(Device *device) {
-    Cuda *cuda = (Cuda *)device;
     int version = 0;
-    return cuda->driver.cuDriverGetVersion(&version) == 0 && version >= 12030 &&
-           cuda->driver.cuStreamBeginCapture_v2 &&
-           cuda->driver.cuStreamBeginCapture_v2(cuda->streams[0], CUDA_CAPTURE_RELAXED) == 0;
+    return cuda.cuDriverGetVersion(&version) == 0 && version >= 12030 && cuda.cuStreamBeginCapture_v2 &&
+           cuda.cuStreamBeginCapture_v2(device->cuda->streams[0], CUDA_CAPTURE_RELAXED) == 0;
 }
 
 static bool cuda_keep(Device *device, unsigned graph, Error *error) {
-    Cuda *cuda = (Cuda *)device;
-    CUgraphExec *kept = &cuda->graphs[graph];
+    CUgraphExec *kept = &device->cuda->graphs[graph];
     CUgraph captured = NULL;
-    if (!CALL(cuStreamEndCapture, cuda->streams[0], &captured))
+    if (!CALL(cuStreamEndCapture, device->cuda->streams[0], &captured))
         return false;
     if (*kept)
-        cuda->driver.cuGraphExecDestroy(*kept);
+        cuda.cuGraphExecDestroy(*kept);
     *kept = NULL;
-    bool ok =
-        CALL(cuGraphInstantiateWithFlags, kept, captured, 0) && CALL(cuGraphUpload, *kept, cuda->streams[0]);
-    cuda->driver.cuGraphDestroy(captured);
+    bool ok = CALL(cuGraphInstantiateWithFlags, kept, captured, 0) &&
+              CALL(cuGraphUpload, *kept, device->cuda->streams[0]);
+    cuda.cuGraphDestroy(captured);
     return ok;
 }
 
 static bool cuda_replay(Device *device, unsigned graph, Error *error) {
-    Cuda *cuda = (Cuda *)device;
-    return CALL(cuGraphLaunch, cuda->graphs[graph], cuda->streams[0]);
+    return CALL(cuGraphLaunch, device->cuda->graphs[graph], device->cuda->streams[0]);
 }
 
 static bool cuda_gemm(Device *device, const Gemm *gemm, Error *error) {
-    Cuda *cuda = (Cuda *)device;
-    return blas_gemm(&cuda->blas, cuda->streams[0], gemm, error);
+    return blas_gemm(&device->cuda->blas, device->cuda->streams[0], gemm, error);
 }
 
 static bool cuda_tensor_map(Device *device, const Buffer *array, const TensorShape *shape, void *map,
                             Error *error) {
-    if (!((Cuda *)device)->driver.cuTensorMapEncodeTiled)
+    if (!cuda.cuTensorMapEncodeTiled)
         return UNSUPPORTED(error, "tensor maps need a driver for CUDA 12 or later");
     _Alignas(128) unsigned char encoded[TENSOR_MAP_BYTES];
     size_t bytes = shape->number_bytes;
@@ -332,7 +297,6 @@ const Backend cuda_backend = {
     .features = cuda_features,
     .list = cuda_list,
     .open = cuda_open,
-    .close = cuda_close,
     .allocate = cuda_allocate,
     .view = cuda_view,
     .image = cuda_image,

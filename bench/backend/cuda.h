@@ -35,10 +35,8 @@ bool cuda_find_symbol(const DeviceInfo *info, const Source *source, const char *
 
 typedef struct Blas Blas;
 
-/* `*kept` starts as NULL, and the library is loaded at the first call. The caller closes it, even after a
- * failure. */
+/* `*kept` starts as NULL, and the library is loaded at the first call. */
 bool blas_gemm(Blas **kept, CUstream stream, const Gemm *gemm, Error *error);
-void blas_close(Blas *blas);
 
 /* 120804 for 12.8.4; 0 with no library. It needs no device. */
 uint64_t blas_version(void);

@@ -11,19 +11,21 @@
 
 enum { NEWEST_KNOWN_TOOLKIT = 13 };
 
-static bool load_driver(CudaDriver *driver, Error *error) {
+CudaDriver cuda;
+
+static bool load_driver(Error *error) {
     static const char *const names[] = {"libcuda.so.1", NULL};
     static const LibrarySymbol symbols[] = {CUDA_DRIVER_CALLS(DRIVER_SYMBOL)
                                                 CUDA_FIRST_VERSION_CALLS(DRIVER_SYMBOL)};
     static const LibrarySymbol version_only[] = {DRIVER_SYMBOL(cuDriverGetVersion, false, )};
     int version = 0;
-    if (library_open(names, version_only, 1, driver, error) && driver->cuDriverGetVersion(&version) == 0 &&
+    if (library_open(names, version_only, 1, &cuda, error) && cuda.cuDriverGetVersion(&version) == 0 &&
         version > 0 && version / 1000 < CUDA_OLDEST_TOOLKIT)
         return UNSUPPORTED(error,
                            "the NVIDIA driver runs CUDA %d.%d, and Rafter needs 11.2 or later; update it (a "
                            "Jetson Nano, TX1 or TX2 ends at CUDA 10.2, so Rafter cannot use its GPU)",
                            version / 1000, version % 1000 / 10);
-    return library_open(names, symbols, COUNT_OF(symbols), driver, error) ||
+    return library_open(names, symbols, COUNT_OF(symbols), &cuda, error) ||
            UNSUPPORTED(error, "no NVIDIA driver for CUDA 11 or later is installed (%s)", error->message);
 }
 
@@ -40,22 +42,21 @@ static const char *start_remedy(int result) {
     }
 }
 
-bool cuda_driver_open(CudaDriver *driver, Error *error) {
-    if (!load_driver(driver, error))
+bool cuda_driver_open(Error *error) {
+    if (!load_driver(error))
         return false;
-    int result = driver->cuInit(0);
+    int result = cuda.cuInit(0);
     if (result == CUDA_NO_DEVICE)
         return UNSUPPORTED(error, "the NVIDIA driver sees no device; check nvidia-smi and "
                                   "CUDA_VISIBLE_DEVICES");
-    return cuda_succeeded(driver, result, "cuInit", error) ||
+    return cuda_succeeded(result, "cuInit", error) ||
            FAIL(error, "%s; %s", error->message, start_remedy(result));
 }
 
 int cuda_driver_version(void) {
-    CudaDriver driver;
     Error ignored;
     int version = 0;
-    return load_driver(&driver, &ignored) && driver.cuDriverGetVersion(&version) == 0 ? version : 0;
+    return load_driver(&ignored) && cuda.cuDriverGetVersion(&version) == 0 ? version : 0;
 }
 
 typedef struct {
@@ -127,18 +128,18 @@ bool nvrtc_open(Nvrtc *nvrtc, int driver_version, Error *error) {
     return open_toolkit(&library, driver_version, nvrtc, error);
 }
 
-bool cublas_open(Cublas *cublas, int driver_version, Error *error) {
+bool cublas_open(Cublas *cublas, Error *error) {
     static const LibrarySymbol symbols[] = {CUBLAS_CALLS(CUBLAS_SYMBOL)};
     static const ToolkitLibrary library = {"libcublasLt", "nvidia-cublas",   "11",
                                            symbols,       COUNT_OF(symbols), NULL};
-    return open_toolkit(&library, driver_version, cublas, error);
+    return open_toolkit(&library, cuda_driver_version(), cublas, error);
 }
 
-bool cuda_succeeded(const CudaDriver *driver, int result, const char *call, Error *error) {
+bool cuda_succeeded(int result, const char *call, Error *error) {
     if (result == 0)
         return true;
     const char *text = NULL;
-    if (driver->cuGetErrorString((CUresult)result, &text) != 0 || !text)
+    if (cuda.cuGetErrorString((CUresult)result, &text) != 0 || !text)
         text = "unknown error";
     error_set(error, result == CUDA_OUT_OF_MEMORY ? ERROR_NO_ROOM : ERROR_FAILED, "%s: %s (CUDA error %d)",
               call, text, result);

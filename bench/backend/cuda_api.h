@@ -155,7 +155,6 @@ typedef struct {
     X(cuDeviceGetAttribute, false, (int *, CUdevice_attribute, CUdevice))                                    \
     X(cuDeviceTotalMem_v2, false, (size_t *, CUdevice))                                                      \
     X(cuDevicePrimaryCtxRetain, false, (CUcontext *, CUdevice))                                              \
-    X(cuDevicePrimaryCtxRelease_v2, false, (CUdevice))                                                       \
     X(cuCtxSetCurrent, false, (CUcontext))                                                                   \
     X(cuCtxSynchronize, false, (void))                                                                       \
     X(cuMemGetInfo_v2, false, (size_t *, size_t *))                                                          \
@@ -218,7 +217,6 @@ typedef struct {
 #define CUBLAS_CALLS(X)                                                                                      \
     X(cublasLtGetProperty, false, (unsigned, int *))                                                         \
     X(cublasLtCreate, false, (cublasLtHandle_t *))                                                           \
-    X(cublasLtDestroy, false, (cublasLtHandle_t))                                                            \
     X(cublasLtMatmulDescCreate, false, (cublasLtMatmulDesc_t *, unsigned, unsigned))                         \
     X(cublasLtMatmulDescSetAttribute, false, (cublasLtMatmulDesc_t, unsigned, const void *, size_t))         \
     X(cublasLtMatmulDescDestroy, false, (cublasLtMatmulDesc_t))                                              \
@@ -256,11 +254,13 @@ typedef struct {
     CUBLAS_CALLS(CUDA_POINTER)
 } Cublas;
 
+extern CudaDriver cuda; /* once cuda_driver_open has filled it in */
+
 /* Each gives ERROR_UNSUPPORTED where the library is missing. The driver comes back initialised. Of the
  * toolkit's libraries, the newest that the driver's version (12040 for 12.4) can run is preferred. */
-bool cuda_driver_open(CudaDriver *driver, Error *error);
+bool cuda_driver_open(Error *error);
 bool nvrtc_open(Nvrtc *nvrtc, int driver_version, Error *error);
-bool cublas_open(Cublas *cublas, int driver_version, Error *error);
+bool cublas_open(Cublas *cublas, Error *error);
 
 /* 0 with no driver. It does not initialise the driver. */
 int cuda_driver_version(void);
@@ -270,5 +270,5 @@ static inline void *cuda_pointer(uint64_t address) {
 }
 
 /* Turns a call's result into an error. */
-bool cuda_succeeded(const CudaDriver *driver, int result, const char *call, Error *error);
-#define CUDA_CALL(driver, call, error, ...) cuda_succeeded(driver, (driver)->call(__VA_ARGS__), #call, error)
+bool cuda_succeeded(int result, const char *call, Error *error);
+#define CUDA_CALL(call, error, ...) cuda_succeeded(cuda.call(__VA_ARGS__), #call, error)

@@ -1,7 +1,6 @@
 #include "bench/backend/cuda.h"
 
 #include "base/memory.h"
-#include <stdlib.h>
 #include <string.h>
 
 enum { ALGORITHMS_MAX = 8 };
@@ -36,14 +35,6 @@ static void forget_product(Blas *blas) {
     if (blas->operation)
         blas->library.cublasLtMatmulDescDestroy(blas->operation);
     *blas = (Blas){.library = blas->library, .handle = blas->handle};
-}
-
-void blas_close(Blas *blas) {
-    if (blas && blas->handle) {
-        forget_product(blas);
-        blas->library.cublasLtDestroy(blas->handle);
-    }
-    free(blas);
 }
 
 /* cuBLAS is column-major, so it is asked for the transpose of C, with the operands exchanged. */
@@ -88,8 +79,7 @@ static bool choose_algorithm(Blas *blas, const GemmShape *shape, Error *error) {
 }
 
 static bool plan_product(Blas *blas, const GemmShape *shape, Error *error) {
-    if (!blas->handle &&
-        !(cublas_open(&blas->library, cuda_driver_version(), error) && CALL(cublasLtCreate, &blas->handle)))
+    if (!blas->handle && !(cublas_open(&blas->library, error) && CALL(cublasLtCreate, &blas->handle)))
         return false;
     forget_product(blas);
     return describe_product(blas, shape, error) && choose_algorithm(blas, shape, error);
@@ -112,7 +102,7 @@ uint64_t blas_version(void) {
     Cublas library;
     Error ignored;
     uint64_t version = 0;
-    if (!cublas_open(&library, cuda_driver_version(), &ignored))
+    if (!cublas_open(&library, &ignored))
         return 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         int number = 0;

@@ -4,73 +4,69 @@
 #include <stdio.h>
 #include <string.h>
 
-static unsigned attribute(const CudaDriver *driver, CUdevice device, CUdevice_attribute which) {
+static unsigned attribute(CUdevice device, CUdevice_attribute which) {
     int value = 0;
-    return driver->cuDeviceGetAttribute(&value, which, device) == 0 && value > 0 ? (unsigned)value : 0;
+    return cuda.cuDeviceGetAttribute(&value, which, device) == 0 && value > 0 ? (unsigned)value : 0;
 }
 
-static void describe_identity(const CudaDriver *driver, CUdevice device, DeviceInfo *info) {
+static void describe_identity(CUdevice device, DeviceInfo *info) {
     /* The second version tells MIG instances of one board apart. */
     int (*get_uuid)(CUuuid *, CUdevice) =
-        driver->cuDeviceGetUuid_v2 ? driver->cuDeviceGetUuid_v2 : driver->cuDeviceGetUuid;
+        cuda.cuDeviceGetUuid_v2 ? cuda.cuDeviceGetUuid_v2 : cuda.cuDeviceGetUuid;
     unsigned char uuid[16];
     if (get_uuid && get_uuid((CUuuid *)uuid, device) == 0)
         device_info_set_uuid(info, uuid);
     if (!info->unified_memory)
-        snprintf(info->pci, sizeof info->pci, "%04x:%02x:%02x.0",
-                 attribute(driver, device, CUDA_PCI_DOMAIN) & 0xffff,
-                 attribute(driver, device, CUDA_PCI_BUS) & 0xff,
-                 attribute(driver, device, CUDA_PCI_DEVICE) & 0xff);
+        device_info_set_pci(info, attribute(device, CUDA_PCI_DOMAIN), attribute(device, CUDA_PCI_BUS),
+                            attribute(device, CUDA_PCI_DEVICE), 0);
 }
 
-static bool describe(const CudaDriver *driver, int index, DeviceInfo *info, Error *error) {
+static bool describe(int index, DeviceInfo *info, Error *error) {
     CUdevice device;
     char name[256] = "";
     size_t bytes = 0;
     int version = 0;
-    if (!CUDA_CALL(driver, cuDeviceGet, error, &device, index) ||
-        !CUDA_CALL(driver, cuDeviceGetName, error, name, sizeof name, device) ||
-        !CUDA_CALL(driver, cuDeviceTotalMem_v2, error, &bytes, device) ||
-        !CUDA_CALL(driver, cuDriverGetVersion, error, &version))
+    if (!CUDA_CALL(cuDeviceGet, error, &device, index) ||
+        !CUDA_CALL(cuDeviceGetName, error, name, sizeof name, device) ||
+        !CUDA_CALL(cuDeviceTotalMem_v2, error, &bytes, device) ||
+        !CUDA_CALL(cuDriverGetVersion, error, &version))
         return false;
     *info = (DeviceInfo){
         .device_index = (unsigned)index,
         .type = DEVICE_GPU,
         .vendor = VENDOR_NVIDIA,
         .vendor_text = "NVIDIA Corporation",
-        .units = attribute(driver, device, CUDA_UNITS),
-        .unit_threads = attribute(driver, device, CUDA_UNIT_THREADS),
-        .max_group = attribute(driver, device, CUDA_MAX_GROUP),
-        .memory_bus_bits = attribute(driver, device, CUDA_BUS_BITS),
-        .max_clock_hz = attribute(driver, device, CUDA_CLOCK_KHZ) * 1e3,
-        .memory_clock_hz = attribute(driver, device, CUDA_MEMORY_CLOCK_KHZ) * 1e3,
+        .units = attribute(device, CUDA_UNITS),
+        .unit_threads = attribute(device, CUDA_UNIT_THREADS),
+        .max_group = attribute(device, CUDA_MAX_GROUP),
+        .memory_bus_bits = attribute(device, CUDA_BUS_BITS),
+        .max_clock_hz = attribute(device, CUDA_CLOCK_KHZ) * 1e3,
+        .memory_clock_hz = attribute(device, CUDA_MEMORY_CLOCK_KHZ) * 1e3,
         .memory_bytes = bytes,
         .free_bytes = bytes,
         .max_buffer_bytes = bytes,
-        .cache_bytes = attribute(driver, device, CUDA_L2_BYTES),
+        .cache_bytes = attribute(device, CUDA_L2_BYTES),
         .cache_is_exact = true,
-        .unified_memory = attribute(driver, device, CUDA_INTEGRATED) != 0,
+        .unified_memory = attribute(device, CUDA_INTEGRATED) != 0,
     };
-    device_info_set_capability(info, attribute(driver, device, CUDA_MAJOR),
-                               attribute(driver, device, CUDA_MINOR));
+    device_info_set_capability(info, attribute(device, CUDA_MAJOR), attribute(device, CUDA_MINOR));
     device_info_set_text(info->name, sizeof info->name, name, strnlen(name, sizeof name));
     snprintf(info->platform, sizeof info->platform, "CUDA %d.%d", version / 1000, version % 1000 / 10);
     /* Telemetry replaces this with the driver's own version, where there is NVML. */
     memcpy(info->driver, info->platform, sizeof info->driver);
-    describe_identity(driver, device, info);
+    describe_identity(device, info);
     return true;
 }
 
 bool cuda_list(const char *library, DeviceInfo **devices, size_t *count, Error *error) {
     (void)library;
-    CudaDriver driver;
     int total = 0;
-    if (!cuda_driver_open(&driver, error) || !CUDA_CALL(&driver, cuDeviceGetCount, error, &total))
+    if (!cuda_driver_open(error) || !CUDA_CALL(cuDeviceGetCount, error, &total))
         return false;
     bool all = true; /* a board that has fallen off the bus must not hide those after it */
     for (int index = 0; index < total; index++) {
         DeviceInfo info;
-        if (!describe(&driver, index, &info, error)) {
+        if (!describe(index, &info, error)) {
             all = FAIL_WITHIN(error, "device %d", index);
             continue;
         }
@@ -81,14 +77,13 @@ bool cuda_list(const char *library, DeviceInfo **devices, size_t *count, Error *
 }
 
 void cuda_complete(DeviceInfo *info) {
-    CudaDriver driver;
     Error ignored;
     int total = 0;
-    if (!cuda_driver_open(&driver, &ignored) || driver.cuDeviceGetCount(&total) != 0)
+    if (!cuda_driver_open(&ignored) || cuda.cuDeviceGetCount(&total) != 0)
         return;
     for (int index = 0; index < total; index++) {
         DeviceInfo twin;
-        if (!describe(&driver, index, &twin, &ignored))
+        if (!describe(index, &twin, &ignored))
             continue;
         if (info->uuid[0] ? strcmp(twin.uuid, info->uuid) != 0 : strcmp(twin.pci, info->pci) != 0)
             continue;

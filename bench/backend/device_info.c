@@ -24,6 +24,11 @@ void device_info_set_uuid(DeviceInfo *info, const unsigned char bytes[16]) {
     snprintf(info->uuid, sizeof info->uuid, "%s", text.data);
 }
 
+void device_info_set_pci(DeviceInfo *info, unsigned domain, unsigned bus, unsigned slot, unsigned function) {
+    snprintf(info->pci, sizeof info->pci, "%04x:%02x:%02x.%x", domain & 0xffff, bus & 0xff, slot & 0xff,
+             function & 7);
+}
+
 void device_info_set_capability(DeviceInfo *info, unsigned major, unsigned minor) {
     info->capability = major * 100 + minor * 10;
     if (major)

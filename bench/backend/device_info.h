@@ -36,7 +36,8 @@ typedef struct {
 /* For the back ends: the features of the device's architecture. */
 Features device_info_chip_features(const DeviceInfo *info);
 
-/* For the back ends: store a driver's bytes as clean UTF-8, and a UUID as NVIDIA's tools print it. */
+/* For the back ends: store a driver's bytes as clean UTF-8, and a UUID and an address as tools print them. */
 void device_info_set_text(char *field, size_t capacity, const char *bytes, size_t length);
 void device_info_set_uuid(DeviceInfo *info, const unsigned char bytes[16]);
+void device_info_set_pci(DeviceInfo *info, unsigned domain, unsigned bus, unsigned slot, unsigned function);
 void device_info_set_capability(DeviceInfo *info, unsigned major, unsigned minor);

@@ -15,33 +15,26 @@
 #define ANDROID_LIB "lib"
 #endif
 
-typedef struct {
-    Arena *arena;
-    char **names;
-    size_t count;
-} Drivers;
+OpenCl cl;
 
 /* `name` may be NULL. */
-static void add(Drivers *drivers, const char *name) {
-    bool known = !name || !name[0];
-    for (size_t i = 0; i < drivers->count && !known; i++)
-        known = strcmp(drivers->names[i], name) == 0;
-    if (!known)
-        *ARENA_APPEND(drivers->arena, drivers->names, drivers->count) = arena_copy(drivers->arena, name);
+static void add(Map *libraries, const char *name) {
+    if (name && name[0])
+        map_intern(libraries, name);
 }
 
-static void add_icd_file(Drivers *drivers, const char *folder, const char *name) {
+static void add_icd_file(Map *libraries, const char *folder, const char *name) {
     SCOPED char *path = string_format("%s/%s", folder, name);
-    add(drivers,
-        arena_keep(drivers->arena, file_first_line(strchr(name, '/') || !path_exists(path) ? name : path)));
+    SCOPED char *library = file_first_line(strchr(name, '/') || !path_exists(path) ? name : path);
+    add(libraries, library);
 }
 
-static void add_folder(Drivers *drivers, const char *folder) {
+static void add_folder(Map *libraries, const char *folder) {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
         if (string_ends_with(entries[i]->d_name, ".icd"))
-            add_icd_file(drivers, folder, entries[i]->d_name);
+            add_icd_file(libraries, folder, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);
@@ -52,28 +45,24 @@ static const char *setting(const char *name, const char *otherwise) {
     return value && value[0] ? value : otherwise;
 }
 
-char **opencl_drivers(Arena *arena, size_t *count) {
-    Drivers drivers = {.arena = arena};
+void opencl_drivers(Map *libraries) {
     const char *folder = setting("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
     const char *chosen = setting("OCL_ICD_VENDORS", NULL);
     if (!chosen || path_is_folder(chosen))
-        add_folder(&drivers, chosen ? chosen : folder);
+        add_folder(libraries, chosen ? chosen : folder);
     else if (string_ends_with(chosen, ".icd"))
-        add_icd_file(&drivers, folder, chosen);
+        add_icd_file(libraries, folder, chosen);
     else
-        add(&drivers, chosen);
-    for (char *rest = arena_copy(arena, setting("OCL_ICD_FILENAMES", "")); rest;)
-        add(&drivers, strsep(&rest, ":"));
-    if (!chosen) {
-        if (drivers.count == 0)
-            *ARENA_APPEND(arena, drivers.names, drivers.count) = arena_copy(arena, "");
-        add(&drivers, OPENCL_NVIDIA_DRIVER);
-    }
-    *count = drivers.count;
-    return drivers.names;
+        add(libraries, chosen);
+    for (char *rest = arena_copy(&libraries->arena, setting("OCL_ICD_FILENAMES", "")); rest;)
+        add(libraries, strsep(&rest, ":"));
+    if (!chosen && libraries->count == 0)
+        map_intern(libraries, "");
+    if (!chosen)
+        add(libraries, OPENCL_NVIDIA_DRIVER);
 }
 
-bool opencl_open(OpenCl *cl, const char *library, Error *error) {
+bool opencl_open(const char *library, Error *error) {
     static const char *const names[] = {
         "libOpenCL.so.1",
         "libOpenCL.so",
@@ -99,8 +88,8 @@ bool opencl_open(OpenCl *cl, const char *library, Error *error) {
     /* A tool such as oclgrind takes the loader's place in this way, and a real driver beside it would crash.
      */
     const char *const preloaded[] = {library_preloaded("clGetPlatformIDs"), NULL};
-    return library_open(preloaded, symbols, COUNT_OF(symbols), cl, error) ||
-           library_open(names, symbols, COUNT_OF(symbols), cl, error) ||
+    return library_open(preloaded, symbols, COUNT_OF(symbols), &cl, error) ||
+           library_open(names, symbols, COUNT_OF(symbols), &cl, error) ||
            UNSUPPORTED(error, "there is no loader for OpenCL 1.2 (%s); install ocl-icd-libopencl1",
                        error->message);
 }

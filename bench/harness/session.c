@@ -5,7 +5,6 @@
 #include "bench/harness/random.h"
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define SLOW_BYTES_PER_SECOND 1e8
 #define SLICE_SECONDS 0.05
@@ -149,21 +148,8 @@ Session *session_open(const DeviceInfo *info, SessionListener listener, Error *e
                          .telemetry = device_telemetry(info),
                          .listener = listener,
                          .pool = {.device = device, .budget_bytes = memory_budget(&device->info)}};
-    if (device_allocate(device, MEMORY_DEVICE, COUNTER_COUNT * sizeof(uint32_t), &session->counters, error) &&
-        session_zero_counters(session, error) && judge_pace(session, error))
-        return session;
-    session_close(session);
-    return NULL;
-}
-
-void session_close(Session *session) {
-    pool_empty(&session->pool);
-    Buffer *own[] = {&session->counters, &session->stamps[0], &session->stamps[1]};
-    for (size_t i = 0; i < COUNT_OF(own); i++)
-        if (own[i]->handle || own[i]->address)
-            device_release(session->device, own[i]);
-    telemetry_close(session->telemetry);
-    session->device->backend->close(session->device);
-    free(session->kernels);
-    free(session);
+    bool ok =
+        device_allocate(device, MEMORY_DEVICE, COUNTER_COUNT * sizeof(uint32_t), &session->counters, error) &&
+        session_zero_counters(session, error) && judge_pace(session, error);
+    return ok ? session : NULL;
 }

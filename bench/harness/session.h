@@ -101,11 +101,11 @@ typedef struct {
     double idle_since_seconds; /* when its cores last finished a measurement, by clock_seconds */
 } Session;
 
-/* Its sensors, for the caller to close. */
+/* Its sensors. */
 Telemetry *device_telemetry(const DeviceInfo *info);
 
+/* It lasts as long as its worker. */
 Session *session_open(const DeviceInfo *info, SessionListener listener, Error *error);
-void session_close(Session *session);
 
 void session_detail(Session *session, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -52,10 +52,14 @@ static void add_note(Inventory *inventory, const Backend *backend, const Error *
 }
 
 static void search_backend(Inventory *inventory, const Backend *backend, const Supervisor *supervisor) {
-    size_t count = 1, before = inventory->count;
-    char **libraries = backend->drivers ? backend->drivers(&inventory->arena, &count) : NULL;
-    for (size_t i = 0; i < count; i++) {
-        Driver driver = {inventory, backend, libraries ? libraries[i] : ""};
+    const size_t before = inventory->count;
+    ScopedMap libraries = {0};
+    if (backend->drivers)
+        backend->drivers(&libraries);
+    else
+        map_intern(&libraries, "");
+    FOR_EACH (library, libraries.entries, libraries.count) {
+        Driver driver = {inventory, backend, library->name};
         Worker worker = {list_devices, add_device, &driver, .answer_bytes = sizeof(DeviceInfo)};
         const size_t listed = inventory->count;
         /* A driver whose hardware is absent lists nothing, and that is no fault. */

@@ -2,19 +2,12 @@
 #include "base/memory.h"
 #include "bench/telemetry/sources.h"
 #include "record/node.h"
-#include <stdlib.h>
 
 Telemetry *telemetry_open(const DeviceFacts *device, const char *sysfs_root) {
     Telemetry *telemetry = allocate(1, sizeof *telemetry);
-    telemetry->nvml = nvml_open(&telemetry->arena, device);
-    telemetry->sensors = sensors_open(&telemetry->arena, device, sysfs_root);
+    telemetry->nvml = nvml_open(device);
+    telemetry->sensors = sensors_open(device, sysfs_root);
     return telemetry;
-}
-
-void telemetry_close(Telemetry *telemetry) {
-    if (telemetry)
-        arena_free(&telemetry->arena);
-    free(telemetry);
 }
 
 void telemetry_describe(Telemetry *telemetry, DeviceFacts *device) {

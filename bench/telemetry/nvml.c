@@ -39,20 +39,15 @@ static bool find_device(Nvml *nvml, const DeviceFacts *device) {
     return true;
 }
 
-static void shut_down(void *nvml) {
-    ((Nvml *)nvml)->api.nvmlShutdown();
-}
-
-const Nvml *nvml_open(Arena *arena, const DeviceFacts *device) {
+const Nvml *nvml_open(const DeviceFacts *device) {
     static const Nvml absent;
     static const char *const names[] = {"libnvidia-ml.so.1", NULL};
-    Nvml *nvml = arena_allocate(arena, 1, sizeof *nvml);
+    Nvml *nvml = allocate(1, sizeof *nvml);
     Error ignored;
     if ((device->vendor && vendor_of(device->vendor) != VENDOR_NVIDIA) || (!device->uuid && !device->pci) ||
         !library_open(names, symbols, COUNT_OF(symbols), &nvml->api, &ignored) ||
         nvml->api.nvmlInit_v2() != NVML_API_SUCCESS)
         return &absent;
-    arena_adopt(arena, nvml, shut_down);
     nvml->rated_hz = device->max_clock_hz;
     nvml->is_open = find_device(nvml, device);
     return nvml->is_open ? nvml : &absent;

@@ -93,7 +93,6 @@ enum {
 /* CALL(symbol, is optional, parameters). Jetson's NVML and older drivers lack many of them. */
 #define NVML_CALLS(CALL)                                                                                     \
     CALL(nvmlInit_v2, false, (void))                                                                         \
-    CALL(nvmlShutdown, false, (void))                                                                        \
     CALL(nvmlDeviceGetHandleByUUID, false, (const char *, NvmlDevice *))                                     \
     CALL(nvmlDeviceGetHandleByPciBusId_v2, true, (const char *, NvmlDevice *))                               \
     CALL(nvmlSystemGetDriverVersion, true, (char *, unsigned))                                               \

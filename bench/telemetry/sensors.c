@@ -18,7 +18,6 @@ typedef enum {
 } SensorKind;
 
 struct Sensors {
-    Arena *arena;
     struct {
         const char *path;
         double scale; /* to base units */
@@ -34,7 +33,7 @@ static void find_file(Sensors *sensors, SensorKind kind, const char *folder, con
                       double scale) {
     if (sensors->files[kind].path)
         return;
-    sensors->files[kind].path = arena_keep(sensors->arena, sysfs_find(folder, patterns));
+    sensors->files[kind].path = sysfs_find(folder, patterns);
     sensors->files[kind].scale = scale;
 }
 
@@ -65,7 +64,7 @@ char *sensors_cpufreq_folder(const char *root) {
 static void find_cpu(Sensors *sensors, const char *root) {
     SCOPED char *cpufreq = sensors_cpufreq_folder(root);
     find_file(sensors, SENSOR_CLOCK, cpufreq, "scaling_cur_freq", 1e3);
-    sensors->governor = arena_keep(sensors->arena, sysfs_text(cpufreq, "scaling_governor"));
+    sensors->governor = sysfs_text(cpufreq, "scaling_governor");
     find_labelled(sensors, SENSOR_TEMPERATURE, root, "sys/class/hwmon/hwmon*/name", "^(coretemp|k10temp)$",
                   "temp1_input", 1e-3);
     find_thermal(sensors, root, "cpu|x86_pkg_temp", "cpufreq");
@@ -94,8 +93,8 @@ static void find_jetson_mode(Sensors *sensors, const char *root) {
         SCOPED char *path = string_format("%s/etc/nvpmodel.conf", root);
         SCOPED char *key = string_format("< POWER_MODEL ID=%ld NAME", number);
         SCOPED char *name = sysfs_field(path, key);
-        sensors->power_mode = name ? arena_format(sensors->arena, "%.*s", (int)strcspn(name, " >"), name)
-                                   : arena_format(sensors->arena, "%ld", number);
+        sensors->power_mode =
+            name ? string_format("%.*s", (int)strcspn(name, " >"), name) : string_format("%ld", number);
     }
 }
 
@@ -111,7 +110,7 @@ static void find_built_in_gpu(Sensors *sensors, const char *root) {
     find_file(sensors, SENSOR_TEMPERATURE, kgsl, "temp", 1e-3);
     find_file(sensors, SENSOR_COOLING, kgsl, "thermal_pwrlevel", 1);
     find_file(sensors, SENSOR_CLOCK, devfreq, "cur_freq", 1);
-    sensors->governor = arena_keep(sensors->arena, sysfs_text(devfreq, "governor"));
+    sensors->governor = sysfs_text(devfreq, "governor");
     if (kgsl || devfreq) {
         /* Only root can read an Orin's memory clock. Under load it runs at the cap of its power mode. */
         find_file(sensors, SENSOR_MEMORY_CLOCK, root,
@@ -132,14 +131,14 @@ static void find_pci_gpu(Sensors *sensors, const char *slot) {
     find_file(sensors, SENSOR_POWER, slot, "hwmon/hwmon*/power1_average hwmon/hwmon*/power1_input", 1e-6);
     find_file(sensors, SENSOR_ENERGY, slot, "hwmon/hwmon*/energy[12]_input", 1e-6);
     find_file(sensors, SENSOR_TEMPERATURE, slot, "hwmon/hwmon*/temp[12]_input", 1e-3);
-    sensors->power_mode = arena_keep(sensors->arena, sysfs_text(slot, "power_dpm_force_performance_level"));
+    sensors->power_mode = sysfs_text(slot, "power_dpm_force_performance_level");
     sensors->reads_throttling = throttling_read(slot, &(unsigned){0});
 }
 
-Sensors *sensors_open(Arena *arena, const DeviceFacts *device, const char *root) {
-    Sensors *sensors = arena_allocate(arena, 1, sizeof *sensors);
-    *sensors = (Sensors){.arena = arena, .slot = arena_keep(arena, pcie_slot(root, device->pci))};
-    sensors->board = arena_keep(arena, pcie_board(sensors->slot));
+Sensors *sensors_open(const DeviceFacts *device, const char *root) {
+    Sensors *sensors = allocate(1, sizeof *sensors);
+    sensors->slot = pcie_slot(root, device->pci);
+    sensors->board = pcie_board(sensors->slot);
     /* A Jetson Thor's GPU is built in, though it has a PCI address. */
     find_file(sensors, SENSOR_CLOCK, sensors->slot, "gpu-gpc-0/devfreq/*/cur_freq", 1);
     if (device->type == DEVICE_CPU)

@@ -1,7 +1,6 @@
 /* The two sources of telemetry, whose functions match those of telemetry.h. */
 #pragma once
 
-#include "base/arena.h"
 #include "bench/telemetry/nvml_api.h"
 #include "bench/telemetry/telemetry.h"
 #include <math.h>
@@ -19,8 +18,8 @@ typedef struct {
     double rated_hz;
 } Nvml;
 
-/* Not open where NVML is absent or does not know the device. It ends with the arena. */
-const Nvml *nvml_open(Arena *arena, const DeviceFacts *device);
+/* Not open where NVML is absent or does not know the device. */
+const Nvml *nvml_open(const DeviceFacts *device);
 void nvml_describe(const Nvml *nvml, DeviceFacts *device);
 Reading nvml_read(const Nvml *nvml);
 LinkState nvml_link(const Nvml *nvml);
@@ -28,14 +27,13 @@ double nvml_energy_j(const Nvml *nvml);
 
 /* sensors.c: Jetson, Mali, Adreno, AMD and Intel GPUs, and CPUs, in sysfs. `root` is "" on a real machine. */
 typedef struct Sensors Sensors;
-Sensors *sensors_open(Arena *arena, const DeviceFacts *device, const char *root);
+Sensors *sensors_open(const DeviceFacts *device, const char *root);
 void sensors_describe(const Sensors *sensors, DeviceFacts *device);
 Reading sensors_read(Sensors *sensors);
 LinkState sensors_link(const Sensors *sensors);
 double sensors_energy_j(const Sensors *sensors);
 
 struct Telemetry {
-    Arena arena;
     const Nvml *nvml;
     Sensors *sensors;
 };

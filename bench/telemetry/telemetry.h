@@ -19,9 +19,9 @@ typedef struct {
 typedef struct Telemetry Telemetry;
 
 /* The device's type, vendor, name, uuid and pci find the sensors.
- * `sysfs_root` is "" on a real machine. Never NULL. It opens NVML, so call it in a worker. */
+ * `sysfs_root` is "" on a real machine. Never NULL. It opens NVML, so call it in a worker, with which
+ * it ends. */
 Telemetry *telemetry_open(const DeviceFacts *device, const char *sysfs_root);
-void telemetry_close(Telemetry *telemetry);
 
 /* Adds the settings that could explain a difference between two runs; docs/record.md lists them. */
 void telemetry_describe(Telemetry *telemetry, DeviceFacts *device);

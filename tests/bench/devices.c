@@ -53,7 +53,8 @@ const DeviceInfo *test_device(int number) {
 
 Session *open_test_session(int number) {
     Error error;
-    Session *session = session_open(test_device(number), (SessionListener){0}, &error);
+    static Session *volatile session; /* it lasts until the process ends, which is no leak */
+    session = session_open(test_device(number), (SessionListener){0}, &error);
     ck_assert_msg(session, "%s", error.message);
     return session;
 }

@@ -50,7 +50,7 @@ HostDevice host_device(DeviceInfo info, size_t room_bytes) {
                                     .build = host_build,
                                     .kernel = host_kernel,
                                     .finish = host_finish};
-    return (HostDevice){{&backend, info}, room_bytes, 0};
+    return (HostDevice){{&backend, .info = info}, room_bytes, 0};
 }
 
 DeviceInfo hopper_info(void) {

@@ -116,7 +116,6 @@ static void try_to_deceive(Tally *tally, const Benchmark *benchmark, const char 
 
 static void conclude(Tally *tally, unsigned least) {
     fprintf(stderr, "%s: %u trials, %u faults\n", tally->session->info->id, tally->tried, tally->faults);
-    session_close(tally->session);
     ck_assert_uint_eq(tally->faults, 0);
     ck_assert_uint_ge(tally->tried, least);
 }

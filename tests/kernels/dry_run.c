@@ -132,7 +132,7 @@ static json_t *describe_benchmark(Session *session, const Benchmark *benchmark, 
 
 static json_t *describe_chip(DeviceInfo *info) {
     const Backend *real = info->backend;
-    DryDevice device = {{&device.backend, *info},
+    DryDevice device = {{&device.backend, .info = *info},
                         {.allocate = dry_allocate,
                          .image = dry_image,
                          .release = dry_release,

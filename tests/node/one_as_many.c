@@ -49,10 +49,6 @@ int cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
     return device ? REAL(cuCtxCreate_v2)(context, 0, 0) : REAL(cuDevicePrimaryCtxRetain)(context, 0);
 }
 
-int cuDevicePrimaryCtxRelease_v2(CUdevice device) {
-    return device ? 0 : REAL(cuDevicePrimaryCtxRelease_v2)(0);
-}
-
 /* The driver refuses access between two contexts of one device, but their kernels have it anyway. */
 int cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice other) {
     *can = device != other;

@@ -28,7 +28,6 @@ static Board open_board(const char *description) {
 }
 
 static void close_board(Board board) {
-    telemetry_close(board.telemetry);
     fields_free(&device_layout, &board.device);
 }
 

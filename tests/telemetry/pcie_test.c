@@ -107,7 +107,6 @@ START_TEST(each_machine_shows_its_slot_and_its_slowest_link) {
                           fmax(device.pcie_path_width, 0) == machine->path[1],
                       "%s: Gen%g x%g on the path", machine->name, device.pcie_path_generation,
                       device.pcie_path_width);
-        telemetry_close(telemetry);
         fields_free(&device_layout, &device);
     }
 }

@@ -36,7 +36,6 @@ static Seen look_under(const char *description, const TestPath *root) {
     Telemetry *telemetry = telemetry_open(&seen.device, root->text);
     telemetry_describe(telemetry, &seen.device);
     seen.reading = telemetry_read(telemetry);
-    telemetry_close(telemetry);
     return seen;
 }
 
@@ -141,7 +140,6 @@ START_TEST(intel_power_comes_from_its_count_of_energy) {
     usleep(20000);
     double power_w = telemetry_read(telemetry).power_w, seconds = clock_seconds() - start;
     ck_assert(isnan(power_w) ? seconds > 2 : power_w >= 3 / seconds && power_w <= 3 / 0.02);
-    telemetry_close(telemetry);
     fields_free(&device_layout, &device);
 }
 
