@@ -88,7 +88,7 @@ trace 0 library launch 1 100000 idle -3000000 library idle 3000000 library
 assert_json "$OUT" '.timeline | .idle_seconds < 1e-5 and .kernel_seconds < 104e-6'
 
 # However a process ends, its launches are kept, or the exit status says that they are not.
-for ending in "exec true" quick_exit "exec /absent launch 0 100"; do
+for ending in "exec true" execle _Exit quick_exit "exec /absent launch 0 100"; do
     trace 0 launch 3 1000 $ending
     assert_scale '.launches == 3 and .flops == 3000'
 done

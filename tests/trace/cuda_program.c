@@ -132,6 +132,10 @@ int main(int argc, char **argv) {
         } else if (strcmp(*word, "exec") == 0) {
             word++;
             execlp(*word, *word, (char *)NULL);
+        } else if (strcmp(*word, "execle") == 0) {
+            execle("/bin/sh", "sh", "-c", "test \"$GIVEN\" = 1", (char *)NULL, (char *[]){"GIVEN=1", NULL});
+        } else if (strcmp(*word, "_Exit") == 0) {
+            _Exit(0);
         } else if (strcmp(*word, "quick_exit") == 0) {
             quick_exit(0);
         } else if (strcmp(*word, "kill") == 0) {

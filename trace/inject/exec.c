@@ -38,7 +38,9 @@ EXPORTED int execvp(const char *file, char *const argv[]) {
     return execute(true, file, argv, environ);
 }
 
-static int execute_list(bool searches, const char *file, const char *first, va_list rest) {
+/* An environment may follow the NULL that ends the words. */
+static int execute_list(bool searches, bool has_environment, const char *file, const char *first,
+                        va_list rest) {
     size_t count = 1;
     va_list counted;
     va_copy(counted, rest);
@@ -48,17 +50,19 @@ static int execute_list(bool searches, const char *file, const char *first, va_l
     const char *argv[count];
     for (size_t i = 0; i < count; i++)
         argv[i] = i ? va_arg(rest, const char *) : first;
-    return execute(searches, file, (char *const *)argv, environ);
+    return execute(searches, file, (char *const *)argv,
+                   has_environment ? va_arg(rest, char *const *) : environ);
 }
 
-#define EXECUTE_LIST(name, searches)                                                                         \
+#define EXECUTE_LIST(name, searches, has_environment)                                                        \
     EXPORTED int name(const char *file, const char *arg, ...) {                                              \
         va_list rest;                                                                                        \
         va_start(rest, arg);                                                                                 \
-        const int result = execute_list(searches, file, arg, rest);                                          \
+        const int result = execute_list(searches, has_environment, file, arg, rest);                         \
         va_end(rest);                                                                                        \
         return result;                                                                                       \
     }
 
-EXECUTE_LIST(execl, false)
-EXECUTE_LIST(execlp, true)
+EXECUTE_LIST(execl, false, false)
+EXECUTE_LIST(execle, false, true)
+EXECUTE_LIST(execlp, true, false)

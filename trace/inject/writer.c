@@ -182,6 +182,10 @@ EXPORTED void _exit(int status) {
         syscall(SYS_exit_group, status);
 }
 
+EXPORTED void _Exit(int status) {
+    _exit(status);
+}
+
 void log_before_exec(void) {
     ask_to_collect(COLLECT_BEFORE_EXEC);
 }
