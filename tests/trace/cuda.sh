@@ -100,6 +100,13 @@ expect 3 "$RAFTER" profile h100-sxm --json -- sh -c '"$@"; exit 0' sh "${program
 assert_json "$OUT" '.complete == false'
 assert_contains "$ERR" "was killed"
 
+# A kernel's fault is named, though the program never looks for one and exits 0.
+trace 2 run out_of_bounds 1 1 32 0 1000 launch 2 1000
+assert_contains "$ERR" "CUDA error 700 (an illegal address)"
+trace 3 launch 2 1000 run out_of_bounds 1 1 32 0 1000 launch 2 1000
+assert_scale '.launches == 2'
+assert_contains "$ERR" "CUDA error 700"
+
 # A batch's lists are read, unless the device is busy. In 0.4 ms DRAM can then have moved one A, and not 64 of them.
 trace 0 batch 4096 4096 64
 assert_kernel batched_sgemm '.bytes.dram == 4 * (2 * 4096 * 4096 + 2 * 64 * 4096 * 8) and .counted == "compulsory"'

@@ -44,7 +44,7 @@ static const char *const call_names[] = {"",
                                          "cuCtxSynchronize",
                                          "cuStreamDestroy_v2",
                                          "cuStreamAddCallback"};
-static bool watched[COUNT_OF(call_names)], capturing, is_recording, is_held;
+static bool watched[COUNT_OF(call_names)], capturing, is_recording, is_held, has_failed;
 static void (*callback)(void *, CUpti_CallbackDomain, uint32_t, const void *);
 static void (*give_buffer)(uint8_t **, size_t *, size_t *);
 static void (*take_buffer)(CUcontext, uint32_t, uint8_t *, size_t, size_t);
@@ -87,6 +87,8 @@ static void wait_for_device(void) {
 }
 
 int cuStreamQuery(void) {
+    if (has_failed)
+        return FAULT_OF_ADDRESS;
     return is_held ? NOT_READY : 0;
 }
 
@@ -349,6 +351,9 @@ static CUresult run(const LaunchParameters *launch) {
     const bool is_copy = strstr(function->name, "_rafter_");
     if (is_copy && has_fault("launch"))
         return 701;
+    has_failed |= strcmp(function->name, "out_of_bounds") == 0;
+    if (has_failed) /* the launch is taken, and never runs */
+        return 0;
     const KernelRecord record = {RECORD_KERNEL,
                                  .registers = is_copy ? 72 : 64,
                                  .start = now_ns + 1000,

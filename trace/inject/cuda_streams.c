@@ -50,6 +50,26 @@ static void add_work(const DriverCall *call, bool may_wait) {
     *APPEND(streams, stream_count) = added;
 }
 
+/* Takes the driver's answer about a stream. A kernel's fault ends all work in its context, and many programs
+ * never look for one. It is logged as a launch with no end too, since CUPTI may have no record of those. */
+static bool means_busy(CUresult answer) {
+    if (answer == FAULT_OF_ADDRESS || answer == FAULT_OF_WATCHDOG || answer == FAULT_OF_ASSERTION ||
+        (answer >= FIRST_OTHER_FAULT && answer <= LAST_OTHER_FAULT)) {
+        log_warn("a kernel failed with CUDA error %d%s, so no later one ran; find the fault with "
+                 "compute-sanitizer, or if that shows none, try --no-count",
+                 answer, answer == FAULT_OF_ADDRESS ? " (an illegal address)" : "");
+        log_write(LOG_ACTIVITY, &(LogActivity){.kind = ACTIVITY_KERNEL}, sizeof(LogActivity));
+    }
+    return answer == NOT_READY;
+}
+
+static CUresult query(const BusyStream *stream) {
+    const CUresult result = driver.cuCtxSetCurrent(stream->context);
+    if (result)
+        return result;
+    return stream->end ? driver.cuEventQuery(stream->end) : driver.cuStreamQuery(stream->handle);
+}
+
 /* A stream's work goes on after its end. */
 static void follow_destroyed(CUstream handle) {
     for (size_t i = stream_count; i-- > 0;) {
@@ -57,7 +77,7 @@ static void follow_destroyed(CUstream handle) {
         if (stream->handle != handle)
             continue;
         stream->handle = NULL;
-        if (driver.cuStreamQuery(handle) != NOT_READY || driver.cuEventCreate(&stream->end, EVENT_UNTIMED) ||
+        if (!means_busy(driver.cuStreamQuery(handle)) || driver.cuEventCreate(&stream->end, EVENT_UNTIMED) ||
             driver.cuEventRecord(stream->end, handle))
             *stream = streams[--stream_count];
     }
@@ -99,9 +119,7 @@ static bool are_busy(bool only_waiting) {
             continue;
         if (!is_this_threads(stream)) {
             is_busy |= only_waiting;
-        } else if (driver.cuCtxSetCurrent(stream->context) == 0 &&
-                   (stream->end ? driver.cuEventQuery(stream->end) : driver.cuStreamQuery(stream->handle)) ==
-                       NOT_READY) {
+        } else if (means_busy(query(stream))) {
             is_busy = true;
         } else {
             if (stream->end)

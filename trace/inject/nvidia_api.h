@@ -46,6 +46,11 @@ typedef struct CUpti_Activity CUpti_Activity;
     X(MEMORY_OF_HOST, CU_MEMORYTYPE_HOST, 1)                                                                 \
     X(JIT_OPTIMIZATION, CU_JIT_OPTIMIZATION_LEVEL, 7)                                                        \
     X(NOT_READY, CUDA_ERROR_NOT_READY, 600)                                                                  \
+    X(FAULT_OF_ADDRESS, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                                     \
+    X(FAULT_OF_WATCHDOG, CUDA_ERROR_LAUNCH_TIMEOUT, 702)                                                     \
+    X(FAULT_OF_ASSERTION, CUDA_ERROR_ASSERT, 710)                                                            \
+    X(FIRST_OTHER_FAULT, CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                                               \
+    X(LAST_OTHER_FAULT, CUDA_ERROR_LAUNCH_FAILED, 719)                                                       \
     X(EVENT_UNTIMED, CU_EVENT_DISABLE_TIMING, 2)                                                             \
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                                                        \
     X(CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, 2)                                                    \
