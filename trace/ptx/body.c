@@ -1,25 +1,20 @@
 /* Each basic block counts the warps that enter it and their idle lanes. With what each instruction costs,
  * that gives the FLOPs and all else, line by line. Each request to memory calls a hook of hooks.ptx. */
-#include "base/memory.h"
+#include "trace/ptx/instrument.h"
 #include "trace/ptx/ptx.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { WARP_THREADS = 32, WAITING_MAX = 64, REGISTER_NAMES_MAX = 4096 };
+enum { WARP_THREADS = 32, WAITING_MAX = 64 };
 enum { UNBATCHED_REQUESTS_MAX = 128, TURNS_PER_LOOK = 1024 };
 
 typedef struct {
-    Slice name; /* without its number */
-    bool is_predicate;
-} Register;
-
-typedef struct {
-    const PtxFunction *function;
+    const PtxModule *module;
     PtxCode *code;
     Text *out;
-    bool in_block;
+    bool is_kernel, in_block;
     uint32_t block;
     const char *file;
     uint32_t line;
@@ -34,42 +29,29 @@ typedef struct {
      * them in local memory, and calls once for each batch. A function does not, since it may be recursive. */
     bool batches;
 
-    Register *registers;
-    size_t register_count;
-    Map labels; /* those so far */
+    Map registers; /* by register_key, whether each is a predicate */
+    Map labels;    /* those so far */
 } Body;
 
-static Slice without_number(Slice name) {
+/* One declaration may be of many that differ only in their numbers. */
+static uint64_t register_key(Slice name) {
     while (name.length && name.at[name.length - 1] >= '0' && name.at[name.length - 1] <= '9')
         name.length--;
-    return name;
-}
-
-static Register *find_register(const Body *body, Slice name) {
-    name = without_number(name);
-    for (Register *known = body->registers; known && known < body->registers + body->register_count; known++)
-        if (known->name.length == name.length && memcmp(known->name.at, name.at, (size_t)name.length) == 0)
-            return known;
-    return NULL;
+    return slice_hash(name);
 }
 
 /* Inline assembly may name its registers as it likes, and a later declaration hides an earlier one. */
 static void declare_registers(Body *body, Slice declaration) {
-    const char *at = declaration.at, *end = at + declaration.length;
     bool is_predicate = false;
-    for (Slice token; (token = ptx_token(&at)).at < end;) {
+    for (Slice token; slice_token(&declaration, &token);) {
         is_predicate |= slice_is(token, ".pred");
-        if (strchr(".,<>;0123456789", *token.at))
-            continue;
-        Register *known = find_register(body, token);
-        if (known || body->register_count < REGISTER_NAMES_MAX)
-            *(known ? known : APPEND(body->registers, body->register_count)) =
-                (Register){without_number(token), is_predicate};
+        if (!strchr(".,<>;0123456789", *token.at))
+            *(bool *)map_obtain(&body->registers, register_key(token), sizeof(bool)) = is_predicate;
     }
 }
 
 static bool is_register(const Body *body, Slice name) {
-    return slice_starts(name, "%") || find_register(body, name);
+    return slice_starts(name, "%") || map_get(&body->registers, register_key(name));
 }
 
 static void call_hooks(Body *body) {
@@ -108,7 +90,7 @@ static void begin_block(Body *body) {
 /* At a thread's start, and now and then in its loops. Once it is late it counts nothing more. It must still
  * do its work, since others may wait for it. */
 static void look_at_clock(Body *body) {
-    if (body->function->has_limit)
+    if (body->module->options->limit_ns)
         text_printf(
             body->out,
             "and.b32 %%rafter_index, %%rafter_turns, %d;\nadd.u32 %%rafter_turns, %%rafter_turns, 1;\n"
@@ -135,7 +117,7 @@ static uint32_t count_guard(Body *body, Slice guard) {
 /* A thread that exits from a called function is never seen to finish, so its launch stays uncounted. */
 static void finish_thread(Body *body, Slice guard) {
     end_block(body);
-    if (!body->function->is_kernel)
+    if (!body->is_kernel)
         return;
     test_guard(body, guard);
     text_printf(body->out,
@@ -163,11 +145,11 @@ static void load_address(Body *body, const PtxRequest *request, int slot) {
 /* Whether this lane takes part. */
 static void load_participation(Body *body, Slice guard, const PtxRequest *request, int slot) {
     Text *out = body->out;
-    const Register *fill = request->fill.length ? find_register(body, request->fill) : NULL;
+    const bool *is_predicate = map_get(&body->registers, register_key(request->fill));
     text_printf(out, "mov.b32 %%rafter_on%d, %d;\n", slot, !guard.length);
     if (guard.length)
         text_printf(out, "@%.*s mov.b32 %%rafter_on%d, 1;\n", SLICE(guard), slot);
-    if (slice_starts(request->fill, "!") || (fill && fill->is_predicate))
+    if (slice_starts(request->fill, "!") || (request->fill.length && is_predicate && *is_predicate))
         text_printf(out, "@%.*s mov.b32 %%rafter_on%d, 0;\n", SLICE(request->fill), slot);
     else if (request->fill.length)
         text_printf(out, "setp.eq.u32 %%rafter_if, %.*s, 0;\n@%%rafter_if mov.b32 %%rafter_on%d, 0;\n",
@@ -228,22 +210,11 @@ static void count_request(Body *body, Slice guard, const PtxRequest *request) {
         call_hooks(body);
 }
 
-/* Whether its work cannot be seen. */
-static bool calls_foreign_code(const Body *body, const PtxStatement *call) {
-    const Slice callee = ptx_callee(call);
-    for (size_t i = 0; i < body->function->foreign_count; i++) {
-        Slice foreign = body->function->foreign[i];
-        if (foreign.length == callee.length && memcmp(foreign.at, callee.at, (size_t)callee.length) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* False if the instruction is to be left out. */
 static bool count_instruction(Body *body, const PtxStatement *instruction) {
     PtxEffect effect = ptx_effect(instruction);
     const Slice guard = instruction->guard;
-    if (slice_is(effect.name, "call") && calls_foreign_code(body, instruction))
+    if (slice_is(effect.name, "call") && map_get(&body->module->foreign, slice_hash(ptx_callee(instruction))))
         effect = (PtxEffect){{.unknown_flops = true, .unknown_bytes = true}, .name = {"external calls", 14}};
     if (!body->in_block)
         begin_block(body);
@@ -270,7 +241,7 @@ static bool count_instruction(Body *body, const PtxStatement *instruction) {
         end_block(body);
     if (slice_is(effect.name, "bra") && map_get(&body->labels, slice_hash(instruction->operands[0])))
         look_at_clock(body);
-    return !body->function->is_dry || !ptx_writes_global(&effect);
+    return !body->module->options->is_dry || !ptx_writes_global(&effect);
 }
 
 /* `at` is at a file's number, a line and a column. False for a file that is not the user's. */
@@ -306,7 +277,7 @@ static bool look_ahead(Body *body, const char *at) {
         depth += (statement.kind == STATEMENT_OPEN) - (statement.kind == STATEMENT_CLOSE);
         requests += statement.kind == STATEMENT_INSTRUCTION ? ptx_effect(&statement).request_count : 0;
     }
-    body->batches = body->function->is_kernel && requests > UNBATCHED_REQUESTS_MAX;
+    body->batches = body->is_kernel && requests > UNBATCHED_REQUESTS_MAX;
     return true;
 }
 
@@ -315,7 +286,7 @@ static bool names_directive(const char *after_label) {
     return slice_among(ptx_token(&after_label), ".callprototype .calltargets .branchtargets");
 }
 
-static void begin(Body *body) {
+static void begin(Body *body, const char *find_sample) {
     if (body->batches)
         text_printf(body->out, "\n.local .align 16 .b8 rafter_list[%d];", WAITING_MAX * BATCH_ENTRY_BYTES);
     text_printf(
@@ -325,23 +296,25 @@ static void begin(Body *body) {
         ".reg .pred %%rafter_if, %%rafter_counts;\n%s"
         "setp.ne.u64 %%rafter_counts, %%rafter_sample, 0;\nmov.b32 %%rafter_turns, 0;\n"
         "call (%%rafter_counters), rafter_counters, (%%rafter_sample);\n",
-        WAITING_MAX, WAITING_MAX, WAITING_MAX, body->function->find_sample);
+        WAITING_MAX, WAITING_MAX, WAITING_MAX, find_sample);
     look_at_clock(body);
 }
 
-bool ptx_instrument_body(const char **cursor, const PtxFunction *function, PtxCode *code, Text *out) {
-    Body body = {.function = function, .code = code, .out = out};
-    if (!look_ahead(&body, *cursor))
+bool ptx_instrument_body(const PtxModule *module, const PtxItem *function, const char *find_sample,
+                         Text *out) {
+    Body body = {module, module->code, out, .is_kernel = function->kind == ITEM_KERNEL};
+    const char *at = function->body;
+    if (!look_ahead(&body, at))
         return false;
-    begin(&body);
+    begin(&body, find_sample);
     for (int depth = 1; depth;) {
-        PtxStatement statement = ptx_statement(cursor);
+        PtxStatement statement = ptx_statement(&at);
         depth += (statement.kind == STATEMENT_OPEN) - (statement.kind == STATEMENT_CLOSE);
         if (statement.kind == STATEMENT_INSTRUCTION && !count_instruction(&body, &statement))
             continue;
         if (statement.kind == STATEMENT_LABEL)
             map_put(&body.labels, slice_hash(statement.opcode), &body);
-        if (statement.kind == STATEMENT_LABEL && !names_directive(*cursor))
+        if (statement.kind == STATEMENT_LABEL && !names_directive(at))
             end_block(&body);
         else if (slice_is(statement.opcode, ".reg"))
             declare_registers(&body, statement.arguments);
@@ -352,7 +325,7 @@ bool ptx_instrument_body(const char **cursor, const PtxFunction *function, PtxCo
         text_add_bytes(out, statement.text.at, (size_t)statement.text.length);
         text_add(out, "\n");
     }
-    free(body.registers);
+    map_free(&body.registers);
     map_free(&body.labels);
     text_free(&body.waiting_calls);
     return true;

@@ -1,6 +1,5 @@
 /* A copy holds the kernel and the functions that it calls. It uses the module's own variables: in place of
  * each it has a register of the same name, which holds that variable's address. */
-#include "base/memory.h"
 #include "trace/ptx/instrument.h"
 #include "trace/ptx/ptx.h"
 #include <inttypes.h>
@@ -10,14 +9,14 @@
 /* Of a declaration such as ".param .align 8 .b8 name[24]". */
 static PtxParameter read_declaration(Slice declaration) {
     PtxParameter declared = {0};
-    const char *at = declaration.at, *end = at + declaration.length;
-    for (Slice token; (token = ptx_token(&at)).length && token.at < end;) {
+    for (Slice token; slice_token(&declaration, &token);) {
         const Slice type = {token.at + 1, token.length - 1};
         if (*token.at == '.' && ptx_type_bits(type))
             declared = (PtxParameter){*type.at == 'f' ? PARAMETER_FLOAT : PARAMETER_INTEGER,
                                       ptx_type_bits(type) / 8};
         else if (*token.at == '[')
-            declared = (PtxParameter){PARAMETER_STRUCTURE, declared.bytes * strtoul(at, NULL, 10)};
+            declared =
+                (PtxParameter){PARAMETER_STRUCTURE, declared.bytes * strtoul(declaration.at, NULL, 10)};
     }
     return declared;
 }
@@ -67,7 +66,7 @@ static bool never_changes(const Copying *copying, const PtxItem *item) {
 static bool use_variable(Copying *copying, Symbol *symbol, Error *error) {
     const PtxItem *item = &symbol->item;
     const char *name = arena_format(copying->arena, "%.*s", SLICE(item->name));
-    const bool is_managed = memmem(item->text.at, (size_t)item->text.length, ".managed", strlen(".managed"));
+    const bool is_managed = slice_has(item->text, ".managed");
     const uint64_t address = is_managed || !copying->find ? 0 : copying->find(copying->context, name);
     if (!address)
         return FAIL(error, "a copy of it cannot share the variable %.100s", name);
@@ -94,8 +93,7 @@ static bool use_function(Copying *copying, Symbol *symbol, Error *error) {
     const bool is_done = use_body(copying, body, error);
     copying->depth--;
     symbol->is_being_read = false;
-    copying->copy->is_dry &=
-        is_done && (copying->depth ? ptx_function_runs_dry(body) : ptx_kernel_runs_dry(body));
+    copying->copy->is_dry &= is_done && ptx_runs_dry(body, copying->depth == 0);
     return is_done;
 }
 
@@ -117,7 +115,7 @@ static bool use_symbol(Copying *copying, Symbol *symbol, bool is_called, Error *
 
 static bool use_body(Copying *copying, const char *at, Error *error) {
     for (int depth = 1; depth;) {
-        const PtxStatement statement = ptx_statement(&at);
+        PtxStatement statement = ptx_statement(&at);
         depth += (statement.kind == STATEMENT_OPEN) - (statement.kind == STATEMENT_CLOSE);
         if (statement.kind == STATEMENT_BROKEN)
             return FAIL(error, "its PTX ends within a function");
@@ -126,9 +124,8 @@ static bool use_body(Copying *copying, const char *at, Error *error) {
         if (slice_is(statement.opcode, ".local"))
             copying->copy->declared_local_bytes += read_declaration(statement.arguments).bytes;
         copying->sleeps |= slice_starts(statement.opcode, "nanosleep");
-        const char *word = statement.arguments.at, *end = word + statement.arguments.length;
-        for (Slice token; statement.kind == STATEMENT_INSTRUCTION && (token = ptx_token(&word)).length &&
-                          token.at < end;) {
+        for (Slice token;
+             statement.kind == STATEMENT_INSTRUCTION && slice_token(&statement.arguments, &token);) {
             Symbol *symbol = map_get(&copying->symbols, slice_hash(token));
             copying->reads_clock |= ptx_is_clock(token);
             if (symbol && !use_symbol(copying, symbol, slice_starts(statement.opcode, "call"), error))
@@ -156,7 +153,7 @@ static void write_item(const Copying *copying, const PtxItem *item, Text *out) {
         text_printf(out, "%.*s%s\n", SLICE(part), rest.length ? ";" : "");
     else if (slice_starts(item->text, ".target") && slice_split(&rest, ',', &part)) /* with no "debug" */
         text_printf(out, "%.*s%s\n", SLICE(part),
-                    memmem(rest.at, (size_t)rest.length, "texmode_i", 9) ? ", texmode_independent" : "");
+                    slice_has(rest, "texmode_i") ? ", texmode_independent" : "");
     else if (item->kind != ITEM_KERNEL)
         text_printf(out, "%.*s\n", SLICE(item->text));
 }

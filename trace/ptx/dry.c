@@ -39,8 +39,7 @@ typedef struct {
 static const Slice shared_memory = {"<shared>", 8}, local_memory = {"<local>", 7}, carry = {"<carry>", 7};
 
 static bool is_unsure(const Flow *flow, Slice words) {
-    const char *at = words.at, *end = at + words.length;
-    for (Slice token; at && (token = ptx_token(&at)).length && token.at < end;)
+    for (Slice token; slice_token(&words, &token);)
         if (map_get(&flow->unsure, slice_hash(token)) || ptx_is_clock(token) ||
             slice_among(token, "%smid %warpid"))
             return true;
@@ -48,8 +47,7 @@ static bool is_unsure(const Flow *flow, Slice words) {
 }
 
 static void make_unsure(Flow *flow, Slice words) {
-    const char *at = words.at, *end = at + words.length;
-    for (Slice token; at && (token = ptx_token(&at)).length && token.at < end;)
+    for (Slice token; slice_token(&words, &token);)
         if (!strchr("{}(),|", *token.at))
             map_put(&flow->unsure, slice_hash(token), flow);
 }
@@ -68,8 +66,7 @@ static bool is_named(const Instruction *instruction, const char *names) {
 }
 
 static bool has_qualifier(const Instruction *instruction, const char *qualifier) {
-    const Slice opcode = instruction->statement.opcode;
-    return memmem(opcode.at, (size_t)opcode.length, qualifier, strlen(qualifier));
+    return slice_has(instruction->statement.opcode, qualifier);
 }
 
 /* The compiler has proved that the kernel does not write what it loads with .nc. */
@@ -159,8 +156,7 @@ static bool is_value_name(Slice token) {
 
 static uint64_t sources_of(Flow *flow, Slice words) {
     uint64_t sources = 0;
-    const char *at = words.at, *end = at + words.length;
-    for (Slice token; at && (token = ptx_token(&at)).length && token.at < end;)
+    for (Slice token; slice_token(&words, &token);)
         sources |= is_value_name(token) ? origin_of(flow, token)->sources : 0;
     return sources;
 }
@@ -184,11 +180,11 @@ static void find_origins(Flow *flow) {
     for (bool is_first = true, has_grown = true; has_grown; is_first = false) {
         has_grown = is_first;
         for (size_t i = 0; i < flow->count; i++) {
-            const Slice result = flow->instructions[i].statement.operands[0];
+            Slice result = flow->instructions[i].statement.operands[0];
             const uint64_t sources = is_first ? 0 : result_sources(flow, &flow->instructions[i]);
-            const char *at = slice_starts(result, "[") ? NULL : result.at;
-            for (Slice token;
-                 at && (token = ptx_token(&at)).length && token.at < result.at + result.length;) {
+            if (slice_starts(result, "["))
+                continue;
+            for (Slice token; slice_token(&result, &token);) {
                 if (!is_value_name(token))
                     continue;
                 Origin *origin = map_obtain(&flow->origins, slice_hash(token), sizeof *origin);
@@ -293,7 +289,7 @@ static bool depends_on_unsure(const Flow *flow, const Instruction *instruction) 
            is_unsure(flow, last);
 }
 
-static bool runs_dry(const char *body, bool is_kernel) {
+bool ptx_runs_dry(const char *body, bool is_kernel) {
     Flow flow = {0};
     bool is_dry = read_body(&flow, body);
     if (is_dry && is_kernel && flow.count) {
@@ -317,12 +313,4 @@ static bool runs_dry(const char *body, bool is_kernel) {
     map_free(&flow.origins);
     free(flow.instructions);
     return is_dry;
-}
-
-bool ptx_kernel_runs_dry(const char *body) {
-    return runs_dry(body, true);
-}
-
-bool ptx_function_runs_dry(const char *body) {
-    return runs_dry(body, false);
 }

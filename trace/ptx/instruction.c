@@ -7,16 +7,13 @@ enum { WARP_THREADS = 32, QUALIFIERS_MAX = 24, SHAPE_SIDE_MAX = 256 };
 /* Every instruction that does no FLOPs and asks nothing of global or shared memory, as Nsight Compute counts
  * those. One that is in no list here makes the counts unknown. */
 static const char uncounted[] =
-    "abs activemask addc alloca and applypriority bar barrier bfe bfi bfind bmsk bra brev brkpt brx call clz "
-    "clusterlaunchcontrol cnot copysign createpolicy cvt cvta discard dp2a dp4a elect exit fence fns "
-    "getctarank "
-    "griddepcontrol isspacep istypep lop3 mad24 madc mapa match max mbarrier membar min mov movmatrix mul24 "
-    "nanosleep neg not or pmevent popc prefetch prefetchu prmt redux rem ret sad selp set setmaxnreg setp "
-    "shf "
-    "shfl shl shr slct stackrestore stacksave subc suq szext tensormap testp trap txq vabsdiff vabsdiff2 "
-    "vabsdiff4 vadd vadd2 vadd4 vavrg2 vavrg4 vmad vmax vmax2 vmax4 vmin vmin2 vmin4 vote vset vset2 vset4 "
-    "vshl "
-    "vshr vsub vsub2 vsub4 xor";
+    "abs activemask addc alloca and applypriority bar barrier bfe bfi bfind bmsk bra brev brkpt brx call "
+    "clz clusterlaunchcontrol cnot copysign createpolicy cvt cvta discard dp2a dp4a elect exit fence fns "
+    "getctarank griddepcontrol isspacep istypep lop3 mad24 madc mapa match max mbarrier membar min mov "
+    "movmatrix mul24 nanosleep neg not or pmevent popc prefetch prefetchu prmt redux rem ret sad selp set "
+    "setmaxnreg setp shf shfl shl shr slct stackrestore stacksave subc suq szext tensormap testp trap txq "
+    "vabsdiff vabsdiff2 vabsdiff4 vadd vadd2 vadd4 vavrg2 vavrg4 vmad vmax vmax2 vmax4 vmin vmin2 vmin4 "
+    "vote vset vset2 vset4 vshl vshr vsub vsub2 vsub4 xor";
 
 typedef struct {
     const PtxStatement *statement;

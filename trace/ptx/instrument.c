@@ -26,15 +26,7 @@ enum {
     "mad.lo.u32 warp, unit, 64, warp;\nand.b32 warp, warp, 16383;\n"                                         \
     "mov.u64 at, rafter_warp_samples;\nmad.wide.u32 at, warp, 8, at;\n"
 
-typedef struct {
-    const PtxOptions *options;
-    PtxCode *code;
-    bool has_functions, has_counted_kernel;
-    Slice *foreign;
-    size_t foreign_count;
-} Module;
-
-static const PtxKernel *listed_kernel(const Module *module, const PtxItem *item) {
+static const PtxKernel *listed_kernel(const PtxModule *module, const PtxItem *item) {
     const PtxOptions *options = module->options;
     for (size_t i = 0; i < options->kernel_count && item->kind == ITEM_KERNEL; i++)
         if (slice_is(item->name, options->kernels[i].name))
@@ -62,25 +54,21 @@ static void read_file_name(PtxCode *code, const char *at) {
 }
 
 /* A function that is declared and never defined is foreign, unless it is one of the driver's services. */
-static void survey(Module *module, const char *at) {
-    for (PtxItem item; module->foreign_count <= FOREIGN_MAX && ptx_item(&at, &item);) {
+static void survey(PtxModule *module, const char *at) {
+    for (PtxItem item; ptx_item(&at, &item);) {
         if (slice_starts(item.text, ".file"))
             read_file_name(module->code, item.text.at + strlen(".file"));
         module->has_counted_kernel |= item.body && is_counted(listed_kernel(module, &item));
         module->has_functions |= item.body && item.kind == ITEM_FUNCTION;
-        if (item.body) {
-            for (Slice *name = module->foreign; name && name < module->foreign + module->foreign_count;
-                 name++)
-                if (name->length == item.name.length &&
-                    memcmp(name->at, item.name.at, (size_t)name->length) == 0)
-                    name->length = 0;
-        } else if (item.kind == ITEM_FUNCTION && !slice_among(item.name, PTX_SERVICES)) {
-            *APPEND(module->foreign, module->foreign_count) = item.name;
-        }
+        const uint64_t name = slice_hash(item.name);
+        if (item.body && map_get(&module->foreign, name))
+            map_put(&module->foreign, name, NULL);
+        else if (!item.body && item.kind == ITEM_FUNCTION && !slice_among(item.name, PTX_SERVICES))
+            map_put(&module->foreign, name, module);
     }
 }
 
-static void add_hooks(const Module *module, Text *out, const char *path) {
+static void add_hooks(const PtxModule *module, Text *out, const char *path) {
     const PtxCode *code = module->code;
     const struct {
         const char *name;
@@ -165,7 +153,7 @@ static unsigned register_limit(const PtxKernel *kernel) {
 }
 
 /* Appends a function up to its opening brace, or the whole of a declaration. */
-static void rewrite_head(const Module *module, const PtxItem *item, const PtxKernel *kernel, Text *out) {
+static void rewrite_head(const PtxModule *module, const PtxItem *item, const PtxKernel *kernel, Text *out) {
     const char *copied = item->text.at, *end = item->body ? item->body - 1 : copied + item->text.length;
     if (is_counted(kernel) && module->options->sampling == PTX_SAMPLE_AS_ARGUMENT) {
         const Slice before = item->parameters.at ? item->parameters : item->name;
@@ -185,7 +173,7 @@ static void rewrite_head(const Module *module, const PtxItem *item, const PtxKer
 }
 
 /* The caller frees it. */
-static char *find_sample(const Module *module, const PtxItem *item, const PtxKernel *kernel) {
+static char *find_sample(const PtxModule *module, const PtxItem *item, const PtxKernel *kernel) {
     Text code = {0};
     if (item->kind == ITEM_FUNCTION)
         text_add(&code, FIND_WARP "ld.volatile.global.u64 %rafter_sample, [at];\n}\n");
@@ -204,20 +192,18 @@ static char *find_sample(const Module *module, const PtxItem *item, const PtxKer
 }
 
 /* A kernel whose address is taken is declared first, and the two heads must agree. */
-static bool rewrite_items(const Module *module, const char *at, Text *out, Error *error) {
+static bool rewrite_items(const PtxModule *module, const char *at, Text *out, Error *error) {
     for (PtxItem item; ptx_item(&at, &item);) {
         const PtxKernel *kernel = listed_kernel(module, &item);
         rewrite_head(module, &item, kernel, out);
         if (!item.body)
             continue;
         SCOPED char *code = find_sample(module, &item, kernel);
-        const PtxFunction function = {item.kind == ITEM_KERNEL, code,
-                                      module->foreign,          module->foreign_count,
-                                      module->options->is_dry,  module->options->limit_ns != 0};
-        if (function.is_kernel && !is_counted(kernel)) /* the functions that it calls must count nothing */
+        if (item.kind == ITEM_KERNEL &&
+            !is_counted(kernel)) /* the functions that it calls must count nothing */
             text_printf(out, "\n.reg .b64 %%rafter_sample;\n%s%.*s\n", code, (int)(at - item.body),
                         item.body);
-        else if (!ptx_instrument_body(&item.body, &function, module->code, out))
+        else if (!ptx_instrument_body(module, &item, code, out))
             return FAIL(error, "its PTX ends within %.*s", item.name.length < 200 ? item.name.length : 200,
                         item.name.at);
     }
@@ -230,17 +216,17 @@ bool ptx_instrument(const char *ptx, const PtxOptions *options, PtxCode *code, T
         return FAIL(error, "its PTX is over the limit of %d MiB", PTX_BYTES_MAX >> 20);
     code->id = (uint32_t)hash_string(HASH_START, ptx);
     code->cache_bytes = options->cache_bytes < CACHE_BYTES_MAX ? options->cache_bytes : CACHE_BYTES_MAX;
-    Module module = {.options = options, .code = code};
+    PtxModule module = {.options = options, .code = code};
     SCOPED char *text = code_without_comments(ptx);
     ScopedText items = {0};
     const char *at = text;
     long architecture = 0;
     survey(&module, text);
-    bool done = (module.foreign_count <= FOREIGN_MAX ||
+    bool done = (module.foreign.count <= FOREIGN_MAX ||
                  FAIL(error, "its PTX declares over %d functions", FOREIGN_MAX)) &&
                 (module.has_counted_kernel || UNSUPPORTED(error, "its PTX has no such kernel")) &&
                 rewrite_header(&at, out, &architecture, error) && rewrite_items(&module, at, &items, error);
-    free(module.foreign);
+    map_free(&module.foreign);
     if (!done)
         return false;
     /* The hooks come first, but depend on how many counters the functions have taken. */

@@ -25,7 +25,7 @@ typedef enum {
 
 #define PTX_PLAN_VARIABLE "rafter_plan"
 
-typedef struct {
+typedef struct PtxOptions {
     const PtxKernel *kernels;
     size_t kernel_count;
     PtxSampling sampling;

@@ -17,6 +17,7 @@ Slice slice_between(const char *start, const char *end); /* without the white sp
 bool slice_is(Slice slice, const char *text);
 uint64_t slice_hash(Slice slice);
 bool slice_starts(Slice slice, const char *text);
+bool slice_has(Slice slice, const char *text);
 bool slice_among(Slice slice, const char *words); /* which have a space between them */
 
 /* Takes what comes before the first `separator` that is in no brackets. False once `rest` is empty. */
@@ -24,6 +25,7 @@ bool slice_split(Slice *rest, char separator, Slice *part);
 
 /* The next name, number, directive, string or single other character. Its length is 0 at the end. */
 Slice ptx_token(const char **cursor);
+bool slice_token(Slice *rest, Slice *token); /* takes one, as slice_split does */
 
 typedef enum {
     STATEMENT_BROKEN, /* the text ends first */
@@ -99,9 +101,8 @@ Slice ptx_callee(const PtxStatement *call);
 bool ptx_is_clock(Slice name);
 
 /* dry.c: whether a kernel takes the same path and touches the same addresses if it writes nothing to global
- * memory. Each takes the text after a body's opening brace. */
-bool ptx_kernel_runs_dry(const char *body);
-bool ptx_function_runs_dry(const char *body);
+ * memory. It takes the text after a body's opening brace. */
+bool ptx_runs_dry(const char *body, bool is_kernel);
 
 /* body.c: adds counters to the body of one PTX function. */
 
@@ -110,13 +111,14 @@ typedef enum { HOOK_GENERIC, HOOK_GLOBAL, HOOK_SHARED, HOOK_MATRIX, HOOK_BULK } 
 enum { BATCH_ENTRY_BYTES = 16, BATCH_HOOK_SHIFT = 29 };
 
 typedef struct {
-    bool is_kernel;
-    const char *find_sample; /* PTX that sets %rafter_sample, to 0 if this launch is not counted */
-    const Slice *foreign;    /* functions whose code is not in the module */
-    size_t foreign_count;
-    bool is_dry, has_limit;
-} PtxFunction;
+    const struct PtxOptions *options;
+    PtxCode *code;
+    Map foreign; /* by slice_hash, the functions whose code is not in it */
+    bool has_functions, has_counted_kernel;
+} PtxModule;
 
-/* Reads from just after the body's opening brace to just after its closing one, appends that with counters,
- * and adds what they stand for to `code`. False if the text ends first. */
-bool ptx_instrument_body(const char **cursor, const PtxFunction *function, PtxCode *code, Text *out);
+/* Appends what follows the function's opening brace with counters, and adds what they stand for to the
+ * module's code. `find_sample` is PTX that sets %rafter_sample, to 0 if this launch is not counted. False if
+ * the text ends first. */
+bool ptx_instrument_body(const PtxModule *module, const PtxItem *function, const char *find_sample,
+                         Text *out);

@@ -1,5 +1,6 @@
 #include "trace/ptx/sample.h"
 #include "base/hash.h"
+#include "base/memory.h"
 #include <math.h>
 #include <string.h>
 
@@ -82,28 +83,23 @@ PtxStripe ptx_sample_total(const PtxSample *sample) {
     return sum;
 }
 
-/* The word at `offset` in a stripe of counters, summed over the stripes. */
-static double counter(const PtxSample *sample, const PtxCode *code, size_t offset) {
-    uint64_t sum = 0, word = 0;
-    for (size_t stripes = ptx_stripe_count(code); stripes--; sum += word)
-        memcpy(&word, sample->counters + stripes * ptx_stripe_bytes(code) + offset, sizeof word);
-    return (double)sum;
+/* The stripes of counters, summed into one. The caller frees it. */
+static void *sum_counters(const PtxSample *sample, const PtxCode *code) {
+    const size_t words = ptx_stripe_bytes(code) / sizeof(uint64_t);
+    uint64_t *sums = allocate(words, sizeof *sums);
+    for (size_t i = 0; i < ptx_stripe_count(code) * words; i++)
+        sums[i % words] += sample->counters[i];
+    return sums;
 }
 
-#define BLOCK_COUNTER(block, field)                                                                          \
-    counter(sample, code, (block) * sizeof(PtxBlockCounter) + offsetof(PtxBlockCounter, field))
-#define REQUEST_COUNTER(request, field)                                                                      \
-    counter(sample, code,                                                                                    \
-            ptx_first_request(code) + (request) * sizeof(PtxRequestCounter) +                                \
-                offsetof(PtxRequestCounter, field))
-
 /* `threads` becomes the number that ran it. */
-static PtxCounts count_step(const PtxSample *sample, const PtxCode *code, const PtxStep *step,
+static PtxCounts count_step(const PtxBlockCounter *blocks, const PtxCode *code, const PtxStep *step,
                             double *threads) {
     const PtxCost *cost = &step->cost;
-    const double warps = BLOCK_COUNTER(step->block, warps), idle = BLOCK_COUNTER(step->block, idle_lanes);
+    const PtxRequestCounter *requests = (const void *)(blocks + code->block_count);
+    const double warps = (double)blocks[step->block].warps, idle = (double)blocks[step->block].idle_lanes;
     *threads = step->guard_block == step->block ? WARP_THREADS * warps - idle
-                                                : BLOCK_COUNTER(step->guard_block, warps);
+                                                : (double)blocks[step->guard_block].warps;
     PtxCounts counts = {.integer_ops = *threads * cost->integer_ops,
                         .idle_slots = idle * cost->pipes[PIPE_ISSUE],
                         .atomics = *threads * cost->is_atomic,
@@ -113,10 +109,10 @@ static PtxCounts count_step(const PtxSample *sample, const PtxCode *code, const 
         counts.slots[pipe] = WARP_THREADS * warps * cost->pipes[pipe];
     for (uint32_t i = step->first_request;
          i < step->first_request + step->request_count && i < PTX_REQUESTS_MAX; i++) {
-        counts.least_sectors += REQUEST_COUNTER(i, least_sectors);
-        counts.extra_sectors += REQUEST_COUNTER(i, extra_sectors);
-        counts.least_passes += REQUEST_COUNTER(i, least_passes);
-        counts.extra_passes += REQUEST_COUNTER(i, extra_passes);
+        counts.least_sectors += (double)requests[i].least_sectors;
+        counts.extra_sectors += (double)requests[i].extra_sectors;
+        counts.least_passes += (double)requests[i].least_passes;
+        counts.extra_passes += (double)requests[i].extra_passes;
     }
     counts.requests = counts.least_sectors > 0 ? warps : 0;
     return counts;
@@ -156,9 +152,10 @@ bool ptx_sample_decode(const PtxSample *sample, const PtxCode *code, uint64_t th
     counts->written_bytes = distinct_bytes(sample->written, sample->written);
     counts->repeated_bytes = repeated_bytes(sample, code, counts);
     counts->host_bytes = PTX_SECTOR_BYTES * (double)total.host_sectors;
-    for (const PtxStep *step = code->steps; step < code->steps + code->step_count; step++) {
+    SCOPED PtxBlockCounter *counters = sum_counters(sample, code);
+    FOR_EACH (step, code->steps, code->step_count) {
         double ran = 0;
-        const PtxLine line = {step->file, step->line, count_step(sample, code, step, &ran)};
+        const PtxLine line = {step->file, step->line, count_step(counters, code, step, &ran)};
         ptx_counts_add(counts, &line.counts, 1);
         if (ran > 0 && step->file && code->request_count <= PTX_REQUESTS_MAX)
             ptx_lines_add(&result->lines, &line, 1);

@@ -58,7 +58,9 @@ typedef struct {
     PtxRange host_ranges[PTX_HOST_RANGES + 1]; /* the host's memory that the kernel may use; ended by zeros */
 
     /* As many stripes as fit. Each has a counter for each basic block, and then one for each request. */
-    char counters[PTX_BLOCKS_MAX * sizeof(PtxBlockCounter) + PTX_REQUESTS_MAX * sizeof(PtxRequestCounter)];
+    uint64_t
+        counters[(PTX_BLOCKS_MAX * sizeof(PtxBlockCounter) + PTX_REQUESTS_MAX * sizeof(PtxRequestCounter)) /
+                 sizeof(uint64_t)];
 
     /* A sector's hash picks a bucket, which keeps the largest hash that it has seen. The buckets give the
      * number of distinct sectors, of any amount of memory, with a standard error of 0.6% at most. */

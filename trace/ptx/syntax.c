@@ -34,6 +34,10 @@ bool slice_is(Slice slice, const char *text) {
     return (size_t)slice.length == strlen(text) && slice_starts(slice, text);
 }
 
+bool slice_has(Slice slice, const char *text) {
+    return memmem(slice.at, (size_t)slice.length, text, strlen(text));
+}
+
 bool slice_among(Slice slice, const char *words) {
     for (size_t length; (length = strcspn(words, " ")); words += length + (words[length] == ' '))
         if (length == (size_t)slice.length && memcmp(words, slice.at, length) == 0)
@@ -66,6 +70,15 @@ Slice ptx_token(const char **cursor) {
             end++;
     *cursor = end;
     return (Slice){start, (int)(end - start)};
+}
+
+bool slice_token(Slice *rest, Slice *token) {
+    if (rest->length <= 0)
+        return false;
+    const char *end = rest->at + rest->length;
+    *token = ptx_token(&rest->at);
+    rest->length = (int)(end - rest->at);
+    return token->length && token->at < end;
 }
 
 /* Its qualifiers may hold colons, as in "ld.shared::cta.f32". */
