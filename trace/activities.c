@@ -36,7 +36,7 @@ static void add_sample(Log *log, const LogSample *logged, size_t bytes) {
     sample->unknown[PTX_NAME_BYTES] = '\0';
     sample->line_count = (bytes - sizeof *sample) / sizeof *sample->lines;
     *APPEND(all->samples, all->sample_count) = sample;
-    map_put(&log->samples, sample->call, sample);
+    map_put(&log->samples, sample->head.call, sample);
 }
 
 static void add_digest(Activities *all, const LogDigest *launch) {

@@ -157,6 +157,10 @@ typedef struct {
     uint64_t key;
     uint32_t launch;
     double spill_bytes; /* per thread, of the kernel's own code; NaN if unknown */
+} SampleHead;
+
+typedef struct {
+    SampleHead head;
     char unknown[PTX_NAME_BYTES + 1];
     PtxCounts counts;
     uint64_t line_count;

@@ -199,8 +199,8 @@ static void count_by_samples(const Estimated *estimated, bool is_cached, Totals 
              : 0);
     evidence->flops_error = estimated->flops_error;
     evidence->bytes_error = estimated->bytes_error;
-    if (!isnan(estimated->nearest->spill_bytes))
-        evidence->spill_bytes = estimated->nearest->spill_bytes;
+    if (!isnan(estimated->nearest->head.spill_bytes))
+        evidence->spill_bytes = estimated->nearest->head.spill_bytes;
 }
 
 static Declared declared_of(Points *points, const TracedKernel *kernel, const Activity *launch,

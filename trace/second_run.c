@@ -149,7 +149,7 @@ void second_run_add_samples(Sampling *sampling, Activities *timed, const Activit
         map_put(&timed->texts, second->texts.entries[i].key, second->texts.entries[i].value);
     for (size_t i = 0; i < second->sample_count; i++) {
         const LogSample *sample = second->samples[i];
-        const Activity *launch = map_get(&launches, sample->key + 2 * (uint64_t)sample->launch);
+        const Activity *launch = map_get(&launches, sample->head.key + 2 * (uint64_t)sample->head.launch);
         if (launch)
             sampling_add(sampling, launch, sample);
     }

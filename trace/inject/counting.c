@@ -97,21 +97,22 @@ char *counting_instrument_copy(const char *kernel, const PtxCopy *copy, unsigned
     return counted;
 }
 
-double counting_log(const LogSample *head, const char *kernel, const PtxSample *sample, uint64_t threads) {
+double counting_log(const CountedLaunch *launch, const PtxSample *sample) {
     const PtxStripe total = ptx_sample_total(sample);
     pthread_mutex_lock(&lock);
     const PtxCode *code = map_get(&codes, total.code);
     pthread_mutex_unlock(&lock);
     PtxResult result = {0};
-    if (!code || !ptx_sample_decode(sample, code, threads, &result)) {
-        if (kernel && total.is_late)
-            log_refusal(kernel, false, "counting one launch took over %u s", limit_seconds);
-        else if (kernel)
-            log_refusal(kernel, false, "not every thread of its copy with counters has reported");
+    if (!code || !ptx_sample_decode(sample, code, launch->threads, &result)) {
+        if (launch->kernel && total.is_late)
+            log_refusal(launch->kernel, false, "counting one launch took over %u s", limit_seconds);
+        else if (launch->kernel)
+            log_refusal(launch->kernel, false, "not every thread of its copy with counters has reported");
         return NAN;
     }
-    const size_t bytes = sizeof *head + result.lines.count * sizeof(LogLine);
-    SCOPED LogSample *logged = memcpy(allocate(1, bytes), head, sizeof *head);
+    const size_t bytes = sizeof(LogSample) + result.lines.count * sizeof(LogLine);
+    SCOPED LogSample *logged = allocate(1, bytes);
+    logged->head = launch->head;
     logged->counts = result.counts;
     memcpy(logged->unknown, result.unknown, sizeof logged->unknown);
     for (; logged->line_count < result.lines.count; logged->line_count++) {

@@ -17,9 +17,6 @@ typedef struct {
 /* Finds a CUPTI that works with this driver, and subscribes to it. */
 bool nvidia_open(const NvidiaWatcher *watcher, Error *error);
 
-/* Has on_call hear of the driver's calls whose names start with one of `prefixes`: "cuLaunch|cuMemcpy". */
-void nvidia_watch(const char *prefixes);
-
 bool call_is(const DriverCall *call, const char *prefixes);
 
 /* False unless the call is a form of cuLaunchKernel. Its stream is given as Rafter's own calls must name it.
@@ -40,8 +37,7 @@ void nvidia_leave(void);
 void nvidia_unlock(void);
 void nvidia_lock(void);
 
-/* python.c: call the first once CUPTI is open. */
-void python_start(void);
+/* python.c: logs the host's calls while the hook in a script records. */
 void python_on_call(const DriverCall *call);
 bool python_is_recording(void);
 bool python_has_recorded(void);
@@ -49,6 +45,8 @@ bool python_has_recorded(void);
 /* cuda_modules.c: the PTX of what the program loads, and the kernel that each launch is of. */
 #define MODULE_CALLS                                                                                         \
     "cuModuleLoad|cuLibraryLoad|cuModuleUnload|cuLibraryUnload|cuLinkAdd|cuLinkComplete|cuLinkDestroy"
+
+bool call_loads_file(const DriverCall *call);
 
 /* One kernel in one context. It stays for the rest of the run. */
 typedef struct {
@@ -62,8 +60,19 @@ typedef struct {
     struct KernelCopy *copy; /* cuda_copies.c's */
 } CudaKernel;
 
-/* As a module's load begins, gives its PTX, if that is one text. */
-const char *modules_on_call(const DriverCall *call);
+typedef struct {
+    void *handle;      /* NULL once it is unloaded */
+    CUcontext context; /* of a module; NULL for a library, which is in every context */
+    Map texts;         /* from the name of each of its kernels to the PTX that has it */
+    const char *ptx;   /* if that is one text */
+    bool has_counters; /* a second run has swapped it */
+} CudaModule;
+
+/* Those that have PTX, in the order of their loads. NULL after the last. */
+const CudaModule *modules_at(size_t index);
+
+/* Gives the module whose load begins, or else NULL. */
+CudaModule *modules_on_call(const DriverCall *call);
 void modules_on_context_end(CUcontext context);
 
 /* NULL where the driver would have to be asked while a graph is captured. */
@@ -107,11 +116,7 @@ void copies_after_launch(const DriverCall *call);
 
 /* cuda_samples.c: the device's memory in which copies count, and the reading of it once they have ended. */
 typedef struct {
-    LogSample *head;
-    const char *kernel;
-    uint64_t threads;
-    Chooser *chooser;
-    KnownSizes *picked;
+    CountedLaunch counted;
     CUcontext context;
     CUdeviceptr memory;
     CUevent end;
@@ -120,13 +125,13 @@ typedef struct {
 /* Zeroed, on that stream. 0 if there is none to be had now. */
 CUdeviceptr samples_take(CUcontext context, CUstream stream);
 
-/* Call it once its copy has been launched on that stream. It takes over the head. */
+/* Call it once its copy has been launched on that stream. */
 void samples_await(PendingSample pending, CUstream stream);
 
 void samples_collect(void); /* not between nvidia_enter and nvidia_leave */
 void samples_on_context_end(CUcontext context);
 
-/* cuda_second_run.c: counts launches in a second run. `ptx` is what modules_on_call gave. */
-void second_run_on_call(const DriverCall *call, const char *ptx);
+/* cuda_second_run.c: counts launches in a second run. `loading` is what modules_on_call gave. */
+void second_run_on_call(const DriverCall *call, CudaModule *loading);
 void second_run_collect(void);
 void second_run_on_context_end(CUcontext context);

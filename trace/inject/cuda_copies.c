@@ -168,7 +168,8 @@ static double launch_threads(const LaunchParameters *launch) {
 /* `result` is that of the copy's launch. */
 static void finish(CUresult result) {
     if (result)
-        log_refusal(replacing.sample.kernel, false, "its copy with counters fails with error %d", result);
+        log_refusal(replacing.sample.counted.kernel, false, "its copy with counters fails with error %d",
+                    result);
     samples_await(replacing.sample, replacing.launch.stream);
     free(replacing.arguments);
     replacing.arguments = NULL;
@@ -183,13 +184,14 @@ static void count(const DriverCall *call, const LaunchParameters *launch, const 
         log_refusal(kernel->name, false, "the device had no room for its counters");
         return;
     }
-    LogSample *head = allocate(1, sizeof *head);
-    head->call = call->call;
-    head->spill_bytes = fmax(0, attribute_of(kernel->function, FUNCTION_LOCAL_BYTES) -
-                                    (double)copy->text.declared_local_bytes);
-    replacing.sample = (PendingSample){
-        head,          kernel->name,    (uint64_t)launch_threads(launch), &copy->chooser, picked,
-        call->context, .memory = memory};
+    const double spill_bytes =
+        attribute_of(kernel->function, FUNCTION_LOCAL_BYTES) - (double)copy->text.declared_local_bytes;
+    const CountedLaunch counted = {{call->call, .spill_bytes = fmax(0, spill_bytes)},
+                                   (uint64_t)launch_threads(launch),
+                                   kernel->name,
+                                   &copy->chooser,
+                                   picked};
+    replacing.sample = (PendingSample){counted, call->context, .memory = memory};
     replacing.launch = *launch;
     replacing.arguments = allocate(kernel->parameter_count + 1, sizeof(void *));
     for (size_t i = 0; i < kernel->parameter_count; i++)

@@ -10,24 +10,18 @@
 #define BEYOND_ANY_CACHE 128e6 /* bytes */
 #define POINTERS_END (UINT64_C(1) << 48)
 
-typedef struct {
-    void *handle;      /* NULL once it is unloaded */
-    CUcontext context; /* of a module; NULL for a library, which is in every context */
-    Map texts;         /* from the name of each of its kernels to the PTX that has it */
-} Module;
-
 /* The linker's output may be kept on disk by the program, so its PTX is found again when that is loaded. */
 typedef struct {
     char *ptx;
     unsigned inputs;
 } Link;
 
-static Module *modules;
+static CudaModule *modules;
 static size_t module_count;
 static Map links, linked_ptx; /* by the link's handle, and by cubin_hash */
 static Map kernels;           /* by their module and name */
 static Map launched;          /* the same by what launches name them by, which a later kernel may get too */
-static _Thread_local Module loading;
+static _Thread_local CudaModule loading;
 
 /* A cubin ends with its tables of sections and segments. */
 static uint64_t cubin_hash(const void *cubin) {
@@ -56,7 +50,7 @@ static char *ptx_of_file(const char *path) {
 }
 
 /* Takes over `ptx`, which may be NULL, and gives the module's own text of it. */
-static const char *add_text(Module *module, char *ptx) {
+static const char *add_text(CudaModule *module, char *ptx) {
     char *text = ptx ? arena_keep(&module->texts.arena, code_without_comments(ptx)) : NULL;
     free(ptx);
     for (const char *at = text; at && (at = strstr(at, ".entry"));) {
@@ -69,16 +63,21 @@ static const char *add_text(Module *module, char *ptx) {
     return text;
 }
 
-static const char *begin_load(const DriverCall *call) {
+bool call_loads_file(const DriverCall *call) {
+    return strcmp(call->function, "cuModuleLoad") == 0 || call_is(call, "cuLibraryLoadFromFile");
+}
+
+static CudaModule *begin_load(const DriverCall *call) {
     const void *image = ((const LoadParameters *)call->parameters)->image;
-    loading = (Module){.context = call_is(call, "cuModule") ? call->context : NULL};
-    if (!image)
-        return NULL;
-    if (strcmp(call->function, "cuModuleLoad") == 0 || call_is(call, "cuLibraryLoadFromFile"))
-        return add_text(&loading, ptx_of_file(image));
-    for (const void *const *part = fatbin_parts(image); part && *part; part++)
-        add_text(&loading, ptx_of(*part, SIZE_MAX));
-    return fatbin_parts(image) ? NULL : add_text(&loading, ptx_of(image, SIZE_MAX));
+    loading = (CudaModule){.context = call_is(call, "cuModule") ? call->context : NULL};
+    if (image && call_loads_file(call))
+        loading.ptx = add_text(&loading, ptx_of_file(image));
+    else if (image && fatbin_parts(image))
+        for (const void *const *part = fatbin_parts(image); *part; part++)
+            add_text(&loading, ptx_of(*part, SIZE_MAX));
+    else if (image)
+        loading.ptx = add_text(&loading, ptx_of(image, SIZE_MAX));
+    return &loading;
 }
 
 static void end_load(const DriverCall *call) {
@@ -88,7 +87,7 @@ static void end_load(const DriverCall *call) {
     } else {
         map_free(&loading.texts);
     }
-    loading = (Module){0};
+    loading = (CudaModule){0};
 }
 
 static void follow_link(const DriverCall *call) {
@@ -115,7 +114,11 @@ static void forget(void *handle, CUcontext context) {
     map_free(&launched);
 }
 
-const char *modules_on_call(const DriverCall *call) {
+const CudaModule *modules_at(size_t index) {
+    return index < module_count ? &modules[index] : NULL;
+}
+
+CudaModule *modules_on_call(const DriverCall *call) {
     const bool loads = call_is(call, "cuModuleLoad|cuLibraryLoad"), has_ended = call->site == CALL_EXIT;
     if (loads && !has_ended)
         return begin_load(call);
@@ -135,7 +138,7 @@ void modules_on_context_end(CUcontext context) {
 
 /* To ask for a library's module loads that, which may wait for the device. So the kernel's own is used if
  * known. */
-static bool is_loaded_as(const Module *module, CUmodule loaded, CUlibrary library) {
+static bool is_loaded_as(const CudaModule *module, CUmodule loaded, CUlibrary library) {
     CUmodule own = module->context ? module->handle : NULL;
     if (!own && !library && driver.cuLibraryGetModule)
         driver.cuLibraryGetModule(&own, module->handle);

@@ -1,6 +1,5 @@
 #include "base/memory.h"
 #include "trace/inject/cuda.h"
-#include <stdlib.h>
 #include <time.h>
 
 /* The host may queue many launches before the first has ended. */
@@ -46,8 +45,6 @@ void samples_await(PendingSample sample, CUstream stream) {
     if (driver.cuEventCreate(&sample.end, EVENT_UNTIMED) == 0 &&
         driver.cuEventRecord(sample.end, stream) == 0)
         *APPEND(pending, pending_count) = sample;
-    else
-        free(sample.head);
 }
 
 /* False while its copy runs. The program's threads go on launching meanwhile. */
@@ -58,19 +55,17 @@ static bool read_sample(const PendingSample *sample) {
     nvidia_unlock();
     CUresult result = driver.cuCtxSetCurrent(sample->context);
     result = result ? result : driver.cuEventQuery(sample->end);
-    const double work = result ||
-                                driver.cuMemcpyDtoHAsync_v2(&copied, sample->memory, sizeof copied, stream) ||
-                                driver.cuStreamSynchronize(stream)
-                            ? NAN
-                            : counting_log(sample->head, sample->kernel, &copied, sample->threads);
+    const bool is_read = !result &&
+                         !driver.cuMemcpyDtoHAsync_v2(&copied, sample->memory, sizeof copied, stream) &&
+                         !driver.cuStreamSynchronize(stream);
+    const double work = is_read ? counting_log(&sample->counted, &copied) : NAN;
     nvidia_lock();
     if (result == NOT_READY)
         return false;
     driver.cuEventDestroy_v2(sample->end);
     if (pool->spare_count < pool->count) /* else its context has ended */
         pool->spare[pool->spare_count++] = sample->memory;
-    chooser_learn(sample->chooser, sample->picked, work);
-    free(sample->head);
+    chooser_learn(sample->counted.chooser, sample->counted.picked, work);
     return true;
 }
 
@@ -106,9 +101,7 @@ void samples_collect(void) {
 void samples_on_context_end(CUcontext context) {
     read_samples();
     for (size_t i = pending_count; i-- > 0;)
-        if (pending[i].context == context) {
-            free(pending[i].head);
+        if (pending[i].context == context)
             pending[i] = pending[--pending_count];
-        }
     *pool_of(context) = (Pool){0};
 }

@@ -11,22 +11,14 @@
 #include <string.h>
 
 typedef struct {
-    void *handle;      /* NULL once it is unloaded */
-    CUcontext context; /* of a module; NULL for a library, which is in every context */
-} Module;
-
-typedef struct {
-    CUcontext handle; /* NULL once it is destroyed */
+    CUcontext handle; /* NULL until it has a module with counters */
     CUstream stream;
     CUdeviceptr plan; /* 0 if there was no room */
     size_t modules_told;
     bool logged[PLAN_SAMPLES_MAX];
 } Context;
 
-static Module *modules;
-static Context *contexts;
-static size_t module_count, context_count;
-static _Thread_local bool swapped;
+static Map contexts; /* by their handles */
 
 static char *save_beside_log(const char *ptx) {
     char *path = string_format("%s/XXXXXX.ptx", getenv(TRACE_FOLDER));
@@ -56,31 +48,27 @@ static bool compiles(const char *ptx) {
 }
 
 /* What it gives the driver is never freed, since a lazy load reads it later. */
-static void swap_image(const DriverCall *call, const char *ptx) {
-    LoadParameters *load = call->parameters;
-    bool from_file = strcmp(call->function, "cuModuleLoad") == 0 || call_is(call, "cuLibraryLoadFromFile");
-    char *counted = ptx ? counting_instrument_module(ptx, current_attribute(DEVICE_CACHE_BYTES)) : NULL;
-    const char *image = !counted || !compiles(counted) ? NULL
-                        : from_file                    ? save_beside_log(counted)
-                                                       : counted;
-    swapped = image;
-    if (swapped)
-        load->image = image;
-    if (swapped && call_is(call, "cuLibrary"))
-        load->library_option_count = 0; /* they describe the machine code */
+static bool swap_image(const DriverCall *call, const char *ptx) {
+    char *counted = counting_instrument_module(ptx, current_attribute(DEVICE_CACHE_BYTES));
+    const char *image = counted && compiles(counted) ? counted : NULL;
+    if (image && call_loads_file(call))
+        image = save_beside_log(counted);
     if (image != counted)
         free(counted);
+    if (!image)
+        return false;
+    LoadParameters *load = call->parameters;
+    load->image = image;
+    if (call_is(call, "cuLibrary"))
+        load->library_option_count = 0; /* they describe the machine code */
+    return true;
 }
 
-static Context *find_context(CUcontext handle) {
-    for (size_t i = 0; i < context_count; i++)
-        if (contexts[i].handle == handle)
-            return &contexts[i];
-    return NULL;
+static Context *context_of(CUcontext handle) {
+    return map_obtain(&contexts, (uintptr_t)handle, sizeof(Context));
 }
 
-static Context *add_context(CUcontext handle) {
-    Context *context = APPEND(contexts, context_count);
+static void give_plan(Context *context, CUcontext handle) {
     context->handle = handle;
     size_t bytes = sizeof(DevicePlan) + second_run_plan()->sample_count * PTX_SAMPLE_BYTES;
     if (driver.cuStreamCreate(&context->stream, STREAM_NON_BLOCKING) ||
@@ -92,49 +80,38 @@ static Context *add_context(CUcontext handle) {
                  bytes / 1000000 + 1);
         context->plan = 0;
     }
-    return context;
+}
+
+static void point_at_plan(const CudaModule *module, const Context *context) {
+    CUdeviceptr variable = 0;
+    size_t bytes = 0;
+    CUresult result = module->context
+                          ? driver.cuModuleGetGlobal_v2(&variable, &bytes, module->handle, PTX_PLAN_VARIABLE)
+                          : driver.cuLibraryGetGlobal(&variable, &bytes, module->handle, PTX_PLAN_VARIABLE);
+    if (result || (result = driver.cuMemcpyHtoDAsync_v2(variable, &context->plan, bytes, context->stream)) ||
+        (result = driver.cuStreamSynchronize(context->stream)))
+        log_warn("a module is not counted: the driver did not load its PTX with counters (error %d)", result);
 }
 
 /* Before a launch, points the modules that are new to its context at that context's plan. */
 static void tell_modules(CUcontext handle) {
-    Context *context = find_context(handle);
-    if (!context)
-        context = add_context(handle);
-    for (; context->plan && context->modules_told < module_count; context->modules_told++) {
-        const Module *module = &modules[context->modules_told];
-        CUdeviceptr variable = 0;
-        size_t bytes = 0;
-        if (!module->handle || (module->context && module->context != handle))
-            continue;
-        CUresult result =
-            module->context
-                ? driver.cuModuleGetGlobal_v2(&variable, &bytes, module->handle, PTX_PLAN_VARIABLE)
-                : driver.cuLibraryGetGlobal(&variable, &bytes, module->handle, PTX_PLAN_VARIABLE);
-        if (result ||
-            (result = driver.cuMemcpyHtoDAsync_v2(variable, &context->plan, bytes, context->stream)) ||
-            (result = driver.cuStreamSynchronize(context->stream)))
-            log_warn("a module is not counted: the driver did not load its PTX with counters (error %d)",
-                     result);
+    Context *context = context_of(handle);
+    for (const CudaModule *module; (module = modules_at(context->modules_told)); context->modules_told++) {
+        if (module->has_counters && !context->handle)
+            give_plan(context, handle);
+        if (module->has_counters && context->plan && module->handle &&
+            (!module->context || module->context == handle))
+            point_at_plan(module, context);
     }
 }
 
-void second_run_on_call(const DriverCall *call, const char *ptx) {
-    bool loads = call_is(call, "cuModuleLoad|cuLibraryLoad");
+void second_run_on_call(const DriverCall *call, CudaModule *loading) {
     CUcontext context = NULL;
     driver.cuCtxGetCurrent(&context);
-    if (call->site == CALL_EXIT) {
-        if (loads && swapped && *call->result == 0)
-            *APPEND(modules, module_count) = (Module){*((LoadParameters *)call->parameters)->handle,
-                                                      call_is(call, "cuModule") ? context : NULL};
-    } else if (loads) {
-        swap_image(call, ptx);
-    } else if (strstr(call->function, "Unload")) {
-        for (size_t i = 0; i < module_count; i++)
-            if (modules[i].handle == *(void **)call->parameters)
-                modules[i].handle = NULL;
-    } else if (strstr(call->function, "Launch") && context && module_count) {
+    if (loading && loading->ptx)
+        loading->has_counters = swap_image(call, loading->ptx);
+    else if (call->site != CALL_EXIT && strstr(call->function, "Launch") && context)
         tell_modules(context);
-    }
 }
 
 static bool read_device(const Context *context, void *to, uint64_t offset, size_t bytes) {
@@ -147,8 +124,7 @@ static void read_samples(Context *context) {
     static DevicePlan now;
     static PtxSample sample;
     CUcontext before = NULL;
-    if (!context->handle || !context->plan || driver.cuCtxGetCurrent(&before) ||
-        driver.cuCtxSetCurrent(context->handle))
+    if (!context->plan || driver.cuCtxGetCurrent(&before) || driver.cuCtxSetCurrent(context->handle))
         return;
     const CountingPlan *plan = second_run_plan();
     bool has_plan = read_device(context, &now, 0, sizeof now);
@@ -157,12 +133,12 @@ static void read_samples(Context *context) {
         for (uint32_t i = 0; i < shape->sample_count && now.slots[slot].warps_seen; i++) {
             uint64_t offset = shape->first_sample + i * PTX_SAMPLE_BYTES;
             bool *logged = &context->logged[(offset - sizeof(DevicePlan)) / PTX_SAMPLE_BYTES];
+            const CountedLaunch launch = {{.key = shape->key, shape->launches[i], .spill_bytes = NAN},
+                                          .threads = plan->threads[slot]};
             if (!*logged && read_device(context, &sample, offset, sizeof sample.stripes) &&
-                ptx_sample_total(&sample).finished_threads == plan->threads[slot])
+                ptx_sample_total(&sample).finished_threads == launch.threads)
                 *logged = read_device(context, &sample, offset, sizeof sample) &&
-                          !isnan(counting_log(
-                              &(LogSample){.key = shape->key, shape->launches[i], .spill_bytes = NAN}, NULL,
-                              &sample, plan->threads[slot]));
+                          !isnan(counting_log(&launch, &sample));
         }
     }
     driver.cuCtxSetCurrent(before);
@@ -170,18 +146,12 @@ static void read_samples(Context *context) {
 
 void second_run_collect(void) {
     nvidia_enter();
-    for (size_t i = 0; i < context_count; i++)
-        read_samples(&contexts[i]);
+    for (size_t i = 0; i < contexts.count; i++)
+        read_samples(contexts.entries[i].value);
     nvidia_leave();
 }
 
 void second_run_on_context_end(CUcontext handle) {
-    Context *context = find_context(handle);
-    if (context) {
-        read_samples(context);
-        context->handle = NULL;
-    }
-    for (size_t i = 0; i < module_count; i++)
-        if (modules[i].context == handle)
-            modules[i].handle = NULL;
+    read_samples(context_of(handle));
+    *context_of(handle) = (Context){0};
 }

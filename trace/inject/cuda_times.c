@@ -157,9 +157,9 @@ static bool on_launch(const DriverCall *call, const LaunchParameters *launch) {
 static void count_call(const DriverCall *call) {
     LaunchParameters launch;
     bool may_wait = !scope_in_work();
-    const char *ptx = modules_on_call(call);
+    CudaModule *loading = modules_on_call(call);
     if (second_run_plan())
-        second_run_on_call(call, ptx);
+        second_run_on_call(call, loading);
     if (call->site == CALL_EXIT)
         copies_after_launch(call);
     else if (may_wait && call->kernel && call_launch(call, &launch))
@@ -197,23 +197,16 @@ static void on_context_end(CUcontext context) {
     nvidia_leave();
 }
 
-static void watch_launches(void) {
-    nvidia_watch("cuLaunch|cuGraphLaunch|cuMemcpy|cuMemset|cuProfilerSt");
-}
-
 EXPORTED int InitializeInjection(void) {
     static const NvidiaWatcher watcher = {start, on_call, on_context_end};
     static atomic_bool started;
     Error error;
     if (atomic_exchange(&started, true))
         return 1;
-    if (nvidia_open(&watcher, &error)) {
-        python_start();
-        nvidia_watch(is_counting() ? STREAM_CALLS "|" MODULE_CALLS : "");
-        scope_when_needed(watch_launches);
-    } else {
+    if (is_counting())
+        nvidia_watch(WATCH_FOR_COUNTING, STREAM_CALLS "|" MODULE_CALLS);
+    if (!nvidia_open(&watcher, &error))
         log_warn("CUDA kernels cannot be traced: %s", error.message);
-    }
     log_add_collector(collect);
     return 1;
 }

@@ -27,6 +27,12 @@ void log_warn(const char *format, ...) PRINTF_LIKE(1, 2);
  * good. */
 bool nvidia_abandon(void);
 
+/* Asks to hear of the driver's calls whose names start with one of `prefixes`: "cuLaunch|cuMemcpy". That
+ * costs time in each, so ask only once it is needed. It may come before CUPTI is open. Only the first for
+ * each purpose counts. */
+typedef enum { WATCH_FOR_SCRIPT, WATCH_FOR_COUNTING, WATCH_FOR_SCOPES, WATCH_PURPOSES } WatchPurpose;
+void nvidia_watch(WatchPurpose purpose, const char *prefixes);
+
 /* loaded.c: the libraries that the traced program has loaded. */
 
 /* Their paths, each ended by a newline. */
@@ -38,10 +44,6 @@ void *loaded_function(const char *name);
 
 /* scope.c: what the host is within when it launches something: NVTX ranges, cudaProfilerStart, a call of
  * cuBLAS. */
-
-/* Watching each launch costs time, so `watch` is called only once there is something to be within. */
-void scope_when_needed(void (*watch)(void));
-
 void scope_set_profiling(bool on);
 void scope_enter_work(LogWork work); /* on this thread, until it is called with no work */
 bool scope_in_work(void);
@@ -52,29 +54,6 @@ void scope_tag(uint64_t call, uint64_t key);
 /* cuda_streams.c: how many different pointers a list on the device holds. While the device is busy it is not
  * read, and the answer is the last one, or NaN. */
 double distinct_pointers(const void *list, size_t count, void *stream);
-
-/* counting.c: what CUDA's and OpenCL's counting share. Any thread may call these. */
-
-/* Logged for a copy that is not dry. It is shown only if the kernel ends with no counts. */
-#define NOT_REPEATED "its path depends on what it writes, and no launch was repeated"
-
-bool is_counting(void);
-CountingPlan *second_run_plan(void); /* NULL in the first run */
-
-/* A GPU that drives a display ends kernels that run for a few seconds, so copies must give up sooner. */
-void counting_mind_watchdog(void);
-
-/* For a second run: a module's PTX with counters, which the caller frees. NULL if it has no kernel that is
- * wanted, or if it cannot be read, which is logged. */
-char *counting_instrument_module(const char *ptx, uint64_t cache_bytes);
-
-/* The same of a copy of `kernel`, which takes its sample as a last argument. Where `cache_bytes` is 0, L2's
- * size is that of the roofs. */
-char *counting_instrument_copy(const char *kernel, const PtxCopy *copy, unsigned registers,
-                               uint64_t cache_bytes);
-
-/* Logs the counts of a sample under `head`, and gives its instructions. NaN unless it is whole. */
-double counting_log(const LogSample *head, const char *kernel, const PtxSample *sample, uint64_t threads);
 
 /* choosing.c: which launches of a kernel the first run counts. They are spread over the run, and over the
  * sizes that its launches have. The caller keeps other threads from a Chooser, which starts as {0}. */
@@ -104,3 +83,34 @@ void chooser_learn(Chooser *chooser, KnownSizes *picked, double work);
 
 /* Takes a copy's time from the budget of the whole process. Any thread may call it. */
 void choosing_spend(uint64_t nanoseconds);
+
+/* counting.c: what CUDA's and OpenCL's counting share. Any thread may call these. */
+
+/* Logged for a copy that is not dry. It is shown only if the kernel ends with no counts. */
+#define NOT_REPEATED "its path depends on what it writes, and no launch was repeated"
+
+bool is_counting(void);
+CountingPlan *second_run_plan(void); /* NULL in the first run */
+
+/* A GPU that drives a display ends kernels that run for a few seconds, so copies must give up sooner. */
+void counting_mind_watchdog(void);
+
+/* For a second run: a module's PTX with counters, which the caller frees. NULL if it has no kernel that is
+ * wanted, or if it cannot be read, which is logged. */
+char *counting_instrument_module(const char *ptx, uint64_t cache_bytes);
+
+/* The same of a copy of `kernel`, which takes its sample as a last argument. Where `cache_bytes` is 0, L2's
+ * size is that of the roofs. */
+char *counting_instrument_copy(const char *kernel, const PtxCopy *copy, unsigned registers,
+                               uint64_t cache_bytes);
+
+typedef struct {
+    SampleHead head;
+    uint64_t threads;
+    const char *kernel; /* NULL where a sample that is not whole needs no explanation */
+    Chooser *chooser;
+    KnownSizes *picked; /* NULL in a second run */
+} CountedLaunch;
+
+/* Logs the counts of its sample, and gives its instructions. NaN unless that is whole. */
+double counting_log(const CountedLaunch *launch, const PtxSample *sample);

@@ -2,6 +2,7 @@
 #include "base/library.h"
 #include "trace/inject/cuda.h"
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,8 @@ Driver driver;
 Cupti cupti;
 static CUpti_SubscriberHandle subscriber;
 static const NvidiaWatcher *watcher;
+static const char *_Atomic watched[WATCH_PURPOSES];
+static atomic_bool is_open;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool is_inside, holds_lock;
@@ -53,6 +56,28 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, uint32_t id, 
         watcher->on_call(data);
     else if (domain == DOMAIN_RESOURCE && id == CONTEXT_ENDING)
         watcher->on_context_end(*(const CUcontext *)data);
+}
+
+static bool starts_with_one_of(const char *name, const char *prefixes) {
+    for (size_t length; (length = strcspn(prefixes, "|")); prefixes += length + (prefixes[length] != '\0'))
+        if (strncmp(name, prefixes, length) == 0)
+            return true;
+    return false;
+}
+
+/* By name, so that a call's later versions, and those with a stream per thread, come too. */
+static void enable_callbacks(const char *prefixes) {
+    for (uint32_t id = 1; id < CALLBACK_IDS; id++) {
+        const char *name = NULL;
+        if (cupti.cuptiGetCallbackName(DOMAIN_DRIVER, id, &name) == 0 && name &&
+            starts_with_one_of(name, prefixes))
+            cupti.cuptiEnableCallback(1, subscriber, DOMAIN_DRIVER, id);
+    }
+}
+
+void nvidia_watch(WatchPurpose purpose, const char *prefixes) {
+    if (!watched[purpose] && !atomic_exchange(&watched[purpose], prefixes) && is_open)
+        enable_callbacks(prefixes);
 }
 
 /* A line for each library to try. A process must not have two, so the one that it has comes first, and then
@@ -105,29 +130,15 @@ bool nvidia_open(const NvidiaWatcher *new_watcher, Error *error) {
         "CUPTI (libcupti.so) was not found; install it with pip install nvidia-cuda-cupti (for CUDA 12, "
         "nvidia-cuda-cupti-cu12), or add its folder to LD_LIBRARY_PATH");
     ScopedText paths = cupti_paths();
-    bool opened = false;
-    for (char *rest = paths.data, *path; !opened && (path = strsep(&rest, "\n")) && *path;)
-        opened = try_cupti(path, error);
-    if (opened)
-        cupti.cuptiEnableCallback(1, subscriber, DOMAIN_RESOURCE, CONTEXT_ENDING);
-    return opened;
-}
-
-static bool starts_with_one_of(const char *name, const char *prefixes) {
-    for (size_t length; (length = strcspn(prefixes, "|")); prefixes += length + (prefixes[length] != '\0'))
-        if (strncmp(name, prefixes, length) == 0)
-            return true;
-    return false;
-}
-
-/* By name, so that a call's later versions, and those with a stream per thread, come too. */
-void nvidia_watch(const char *prefixes) {
-    for (uint32_t id = 1; id < CALLBACK_IDS; id++) {
-        const char *name = NULL;
-        if (cupti.cuptiGetCallbackName(DOMAIN_DRIVER, id, &name) == 0 && name &&
-            starts_with_one_of(name, prefixes))
-            cupti.cuptiEnableCallback(1, subscriber, DOMAIN_DRIVER, id);
-    }
+    for (char *rest = paths.data, *path; !is_open && (path = strsep(&rest, "\n")) && *path;)
+        is_open = try_cupti(path, error);
+    if (!is_open)
+        return false;
+    cupti.cuptiEnableCallback(1, subscriber, DOMAIN_RESOURCE, CONTEXT_ENDING);
+    for (WatchPurpose purpose = 0; purpose < WATCH_PURPOSES; purpose++)
+        if (watched[purpose])
+            enable_callbacks(watched[purpose]);
+    return true;
 }
 
 bool call_is(const DriverCall *call, const char *prefixes) {

@@ -19,6 +19,7 @@ typedef struct {
     Arena arena;
     const char *name;
     PtxCopy text; /* its `ptx` is NULL if there can be no copy */
+    cl_device_id device;
     cl_program program;
     Chooser chooser;
 } KernelCopy;
@@ -27,7 +28,7 @@ typedef struct {
 KernelCopy *kernel_copy(cl_kernel handle, cl_device_id device);
 
 /* The copy with the kernel's arguments, and `sample` after them; or NULL. The caller releases it. */
-cl_kernel kernel_with_counters(cl_kernel handle, cl_device_id device, cl_mem sample);
+cl_kernel kernel_with_counters(cl_kernel handle, KernelCopy *own, cl_mem sample);
 
 /* opencl_commands.c: follows the commands that an OpenCL program enqueues, by their events, until they end.
  * Nothing waits for one. */

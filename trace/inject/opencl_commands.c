@@ -14,11 +14,9 @@ enum { FIRST_DEVICE = 1 << 16, NV_MAJOR = 0x4000, NV_MINOR = 0x4001, LAST_WAIT_M
 
 /* Of a launch that is counted. */
 typedef struct {
-    PtxSample *sample;
-    uint64_t call, key, threads;
-    uint32_t launch;
+    CountedLaunch counted;
     KernelCopy *copy;
-    KnownSizes *picked; /* NULL in a second run */
+    PtxSample sample;
 } Reading;
 
 typedef struct {
@@ -38,29 +36,18 @@ static bool is_running(const Command *command) {
     return state > CL_COMPLETE;
 }
 
-static void free_reading(Reading *reading) {
-    if (reading)
-        free(reading->sample);
+static void log_reading(Reading *reading) {
+    const double work = counting_log(&reading->counted, &reading->sample);
+    pthread_mutex_lock(&lock);
+    if (reading->counted.picked)
+        chooser_learn(reading->counted.chooser, reading->counted.picked, work);
+    pthread_mutex_unlock(&lock);
     free(reading);
 }
 
 /* A command that failed or has not ended has no times, and is logged with none. */
 static void log_command(Command *command, bool ended) {
     LogActivity *activity = &command->activity;
-    Reading *reading = command->reading;
-    if (reading) {
-        if (!ended)
-            return;
-        const double work =
-            counting_log(&(LogSample){reading->call, reading->key, reading->launch, .spill_bytes = NAN},
-                         reading->copy->name, reading->sample, reading->threads);
-        pthread_mutex_lock(&lock);
-        if (reading->picked)
-            chooser_learn(&reading->copy->chooser, reading->picked, work);
-        pthread_mutex_unlock(&lock);
-        free_reading(reading);
-        return;
-    }
     if (!ended ||
         NEXT(clGetEventProfilingInfo)(command->event, CL_PROFILING_COMMAND_START, 8, &activity->start_ns,
                                       NULL) ||
@@ -83,10 +70,12 @@ static void collect(bool last) {
         while (last && is_running(&taken[i]) && waited_ms++ < LAST_WAIT_MS)
             nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
         bool ended = !is_running(&taken[i]);
-        if (ended || last)
-            log_command(&taken[i], ended);
-        else
+        if (!ended && !last)
             taken[running++] = taken[i];
+        else if (!taken[i].reading)
+            log_command(&taken[i], ended);
+        else if (ended)
+            log_reading(taken[i].reading);
         if (ended && !last)
             NEXT(clReleaseEvent)(taken[i].event);
     }
@@ -185,7 +174,9 @@ static Reading *choose(const KernelCall *launch, const LogActivity *activity, co
         chooser_launched(&copy->chooser, picked);
     if (picked || (copy && second_run_plan() && is_planned(key, &number))) {
         reading = allocate(1, sizeof *reading);
-        *reading = (Reading){allocate(1, PTX_SAMPLE_BYTES), .key = key, threads, number, copy, picked};
+        reading->counted = (CountedLaunch){
+            {.key = key, number, .spill_bytes = NAN}, threads, copy->name, &copy->chooser, picked};
+        reading->copy = copy;
     }
     pthread_mutex_unlock(&lock);
     return reading;
@@ -195,10 +186,10 @@ static Reading *choose(const KernelCall *launch, const LogActivity *activity, co
 static cl_event enqueue_copy(const KernelCall *launch, Command *read) {
     cl_context context = NULL;
     cl_event ran = NULL;
-    PtxSample *sample = read->reading->sample;
+    PtxSample *sample = &read->reading->sample;
     NEXT(clGetCommandQueueInfo)(launch->queue, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
     cl_mem buffer = NEXT(clCreateBuffer)(context, CL_MEM_COPY_HOST_PTR, sizeof *sample, sample, NULL);
-    cl_kernel copy = buffer ? kernel_with_counters(launch->kernel, device_of(launch->queue), buffer) : NULL;
+    cl_kernel copy = buffer ? kernel_with_counters(launch->kernel, read->reading->copy, buffer) : NULL;
     if (copy && enqueue(launch, copy, &ran) == CL_SUCCESS) {
         NEXT(clEnqueueReadBuffer)
         (launch->queue, buffer, CL_FALSE, 0, sizeof *sample, sample, 1, &ran, &read->event);
@@ -246,10 +237,10 @@ cl_int launch_kernel(const KernelCall *launch) {
             log_delay(arguments.call, clock_seconds() - start);
     }
     if (read.event) {
-        read.reading->call = arguments.call;
+        read.reading->counted.head.call = arguments.call;
         follow(launch->queue, read);
     } else {
-        free_reading(read.reading);
+        free(read.reading);
     }
     return status;
 }

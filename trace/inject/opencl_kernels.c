@@ -18,7 +18,6 @@ typedef struct {
     char *name;
     uint64_t logged_name, source, build; /* 0 until its first launch */
     KernelCopy *copy;
-    cl_device_id copy_device;
     Argument *arguments;
     size_t argument_count;
 } BoundKernel;
@@ -150,26 +149,23 @@ uint64_t kernel_describe(cl_kernel handle, cl_device_id device, LogArguments *ar
     return name;
 }
 
-/* NVIDIA's driver gives PTX as a program's binary. The caller frees it. */
-static char *binary_of(cl_program program, cl_device_id device) {
+/* NVIDIA's driver gives PTX as a program's binary. */
+static const char *binary_of(Arena *arena, cl_program program, cl_device_id device) {
     enum { DEVICES_MAX = 64 };
     cl_device_id devices[DEVICES_MAX] = {0};
     size_t sizes[DEVICES_MAX] = {0}, bytes = 0;
-    char *binaries[DEVICES_MAX] = {0}, *wanted = NULL;
+    char *binaries[DEVICES_MAX] = {0};
     if (NEXT(clGetProgramInfo)(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &bytes) ||
         NEXT(clGetProgramInfo)(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL))
-        return NULL;
+        return "";
     size_t count = bytes / sizeof *devices;
     for (size_t i = 0; i < count; i++)
-        binaries[i] = allocate(sizes[i] + 1, 1);
+        binaries[i] = arena_allocate(arena, sizes[i] + 1, 1);
     NEXT(clGetProgramInfo)(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL);
-    for (size_t i = 0; i < count; i++) {
-        if (devices[i] == device && !wanted)
-            wanted = binaries[i];
-        else
-            free(binaries[i]);
-    }
-    return wanted;
+    for (size_t i = 0; i < count; i++)
+        if (devices[i] == device)
+            return binaries[i];
+    return "";
 }
 
 static cl_context context_of(cl_kernel kernel) {
@@ -182,15 +178,17 @@ static cl_context context_of(cl_kernel kernel) {
 static KernelCopy *find_copy(cl_kernel handle, const char *name, cl_device_id device) {
     static Map copies;
     const void *const place[] = {context_of(handle), device};
-    SCOPED char *binary = binary_of(program_of(handle), device);
+    ScopedArena arena = {0};
+    const char *binary = binary_of(&arena, program_of(handle), device);
     KernelCopy *copy = map_obtain(
         &copies, hash_string(hash_string(hash_bytes(HASH_START, place, sizeof place), binary), name),
         sizeof *copy);
     if (copy->name)
         return copy;
     Error error;
-    SCOPED char *ptx = code_without_comments(binary ? binary : "");
+    SCOPED char *ptx = code_without_comments(binary);
     copy->name = arena_copy(&copy->arena, name);
+    copy->device = device;
     if (!ptx_copy_kernel(&copy->arena, ptx, name, NULL, NULL, &copy->text, &error))
         log_refusal(name, true, "%s", error.message);
     else if (!copy->text.is_dry)
@@ -201,9 +199,8 @@ static KernelCopy *find_copy(cl_kernel handle, const char *name, cl_device_id de
 KernelCopy *kernel_copy(cl_kernel handle, cl_device_id device) {
     pthread_mutex_lock(&lock);
     BoundKernel *kernel = find_kernel(handle);
-    if (kernel->copy_device != device)
+    if (!kernel->copy || kernel->copy->device != device)
         kernel->copy = find_copy(handle, kernel->name, device);
-    kernel->copy_device = device;
     KernelCopy *copy = kernel->copy;
     pthread_mutex_unlock(&lock);
     return copy;
@@ -233,12 +230,11 @@ static void build_copy(KernelCopy *copy, cl_context context, cl_device_id device
     copy->text.ptx = NULL;
 }
 
-cl_kernel kernel_with_counters(cl_kernel handle, cl_device_id device, cl_mem sample) {
-    KernelCopy *own = kernel_copy(handle, device);
+cl_kernel kernel_with_counters(cl_kernel handle, KernelCopy *own, cl_mem sample) {
     pthread_mutex_lock(&lock);
     const BoundKernel *kernel = find_kernel(handle);
     if (own->text.ptx && !own->program)
-        build_copy(own, context_of(handle), device);
+        build_copy(own, context_of(handle), own->device);
     cl_int status = CL_SUCCESS;
     cl_kernel copy = own->program ? NEXT(clCreateKernel)(own->program, own->text.name, &status) : NULL;
     for (cl_uint i = 0; copy && !status && i < kernel->argument_count; i++) {

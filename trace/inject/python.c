@@ -9,7 +9,7 @@
 #define WAITS "cuStreamSynchronize|cuCtxSynchronize|cuEventSynchronize"
 #define WATCHED "cuLaunch|cuGraphLaunch|cuMemcpy|" WAITS
 
-static atomic_bool has_cupti, has_hook, logs_calls, has_logged_calls;
+static atomic_bool logs_calls, has_logged_calls;
 static _Atomic uint32_t latest_call;
 static _Thread_local uint64_t call_start_ns;
 
@@ -28,8 +28,7 @@ static void log_host(LogHost host) {
 }
 
 EXPORTED void rafter_mark(uint32_t kind, uint64_t subject, uint32_t number) {
-    if (!atomic_exchange(&has_hook, true) && has_cupti)
-        nvidia_watch(WATCHED);
+    nvidia_watch(WATCH_FOR_SCRIPT, WATCHED);
     log_host((LogHost){
         .kind = kind, .call = latest_call, .start_ns = now_ns(), .subject = subject, .number = number});
 }
@@ -45,12 +44,6 @@ bool python_is_recording(void) {
 
 bool python_has_recorded(void) {
     return has_logged_calls;
-}
-
-void python_start(void) {
-    has_cupti = true;
-    if (has_hook)
-        nvidia_watch(WATCHED);
 }
 
 void python_on_call(const DriverCall *call) {

@@ -10,8 +10,12 @@
 
 enum { DEPTH_MAX = 64 };
 
-static void (*_Atomic watcher)(void);
-static atomic_bool needed, profiling;
+static struct {
+    const char *range;
+    bool wait;
+} wanted;
+
+static atomic_bool profiling;
 
 /* A range that one thread opens selects every thread's launches: PyTorch's backward pass has its own. */
 static atomic_int wanted_ranges_open;
@@ -25,17 +29,15 @@ static _Thread_local struct {
     LogWork work;
 } thread;
 
-static void need(void) {
-    if (!needed && !atomic_exchange(&needed, true) && watcher)
-        watcher();
+static void watch_launches(void) {
+    nvidia_watch(WATCH_FOR_SCOPES, "cuLaunch|cuGraphLaunch|cuMemcpy|cuMemset|cuProfilerSt");
 }
 
-void scope_when_needed(void (*watch)(void)) {
-    watcher = watch;
-    if (needed)
-        watch();
-    else if (getenv(TRACE_RANGE) || getenv(TRACE_WAIT))
-        need();
+__attribute__((constructor)) static void read_selection(void) {
+    wanted.range = string_copy(getenv(TRACE_RANGE));
+    wanted.wait = getenv(TRACE_WAIT);
+    if (wanted.range || wanted.wait)
+        watch_launches();
 }
 
 void scope_set_profiling(bool on) {
@@ -43,22 +45,12 @@ void scope_set_profiling(bool on) {
 }
 
 void scope_enter_work(LogWork work) {
-    need();
+    watch_launches();
     thread.work = work;
 }
 
 bool scope_in_work(void) {
     return thread.work.number;
-}
-
-static struct {
-    const char *range;
-    bool wait;
-} wanted;
-
-__attribute__((constructor)) static void read_selection(void) {
-    wanted.range = string_copy(getenv(TRACE_RANGE));
-    wanted.wait = getenv(TRACE_WAIT);
 }
 
 void scope_tag(uint64_t call, uint64_t key) {
@@ -83,7 +75,7 @@ static void end(uint64_t id) {
 }
 
 static int push_named(const char *name) {
-    need();
+    watch_launches();
     if (thread.depth < DEPTH_MAX) {
         thread.ranges[thread.depth].name = log_text(name ? name : "");
         thread.ranges[thread.depth].wanted = start_named(name) == 1;
