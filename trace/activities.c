@@ -1,4 +1,5 @@
 #include "base/hash.h"
+#include "base/library.h"
 #include "base/memory.h"
 #include "trace/trace.h"
 #include <dirent.h>
@@ -148,6 +149,7 @@ static void join(const Log *log) {
         const LogTag *tag = map_get(&log->tags, a->logged.call);
         const LogDevice *device = map_get(&log->devices, a->logged.device);
         a->device = device ? device : &unnamed;
+        a->name = activities_name(log->all, a->logged.name);
         a->selected = tag && tag->selected;
         if (a->logged.kind != ACTIVITY_KERNEL || a->logged.role == ROLE_COUNTING)
             continue;
@@ -226,6 +228,7 @@ void activities_free(Activities *activities) {
     free(activities->samples);
     free(activities->hosts);
     map_free(&activities->texts);
+    map_free(&activities->names);
     map_free(&activities->devices);
     map_free(&activities->arguments);
     map_free(&activities->refusals);
@@ -235,6 +238,24 @@ void activities_free(Activities *activities) {
 const char *activities_text(const Activities *activities, uint64_t number) {
     const char *text = map_get(&activities->texts, number);
     return text ? text : "";
+}
+
+static char *demangle(const char *name) {
+    static char *(*library_demangle)(const char *, char *, size_t *, int *);
+    static const LibrarySymbol symbol = {"__cxa_demangle", 0, false};
+    Error unused;
+    bool is_mangled = strncmp(name, "_Z", 2) == 0;
+    if (is_mangled && !library_demangle)
+        library_open((const char *[]){"libstdc++.so.6", NULL}, &symbol, 1, &library_demangle, &unused);
+    SCOPED char *plain = is_mangled && library_demangle ? library_demangle(name, NULL, NULL, NULL) : NULL;
+    return utf8_clean(plain ? plain : name, strlen(plain ? plain : name));
+}
+
+const char *activities_name(Activities *activities, uint64_t number) {
+    char **name = map_obtain(&activities->names, number, sizeof *name);
+    if (!*name)
+        *name = arena_keep(&activities->names.arena, demangle(activities_text(activities, number)));
+    return *name;
 }
 
 double activity_seconds(const Activity *activity) {

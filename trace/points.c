@@ -1,4 +1,3 @@
-#include "base/library.h"
 #include "base/memory.h"
 #include "trace/ptx/lines.h"
 #include "trace/trace.h"
@@ -16,9 +15,8 @@ enum { MANY_WAVES = 28, MEASURED_CAPABILITY = 90 };
 
 #define MAIN_SHARE 0.5  /* of the longest kernel's time */
 #define CACHE_SHARE 0.5 /* of L2, that data surely stays in; large chips have it in two halves */
-#define INTEGER_BOUND                                                                                        \
-    10 /* operations a byte, from which a kernel with no FLOPs is placed by its integers                     \
-        */
+/* Operations a byte, from which a kernel with no FLOPs is placed by its integers. */
+#define INTEGER_BOUND 10
 
 /* A launch that is counted in another way says so in its totals. */
 static const LaunchSource traced = {TRACE_TOOL, NULL, .counted = COUNTED_COMPULSORY,
@@ -40,17 +38,6 @@ typedef struct {
     Map caches;    /* for each device, the bytes that have passed through its L2 */
     Map uses;      /* that figure before the last launch with the same kernel and arguments */
 } Points;
-
-char *demangle(const char *name) {
-    static char *(*library_demangle)(const char *, char *, size_t *, int *);
-    static const LibrarySymbol symbol = {"__cxa_demangle", 0, false};
-    Error unused;
-    bool is_mangled = strncmp(name, "_Z", 2) == 0;
-    if (is_mangled && !library_demangle)
-        library_open((const char *[]){"libstdc++.so.6", NULL}, &symbol, 1, &library_demangle, &unused);
-    SCOPED char *plain = is_mangled && library_demangle ? library_demangle(name, NULL, NULL, NULL) : NULL;
-    return utf8_clean(plain ? plain : name, strlen(plain ? plain : name));
-}
 
 PRINTF_LIKE(3, 4) static void note(Points *points, const TracedKernel *kernel, const char *format, ...) {
     if (points->is_quiet)
@@ -304,7 +291,7 @@ static TracedKernel *find_kernel(Points *points, const Activity *launch) {
         return kernel;
     Arena *arena = &points->kernels.arena;
     kernel->logged_name = launch->logged.name;
-    kernel->name = arena_keep(arena, demangle(activities_text(points->timed, launch->logged.name)));
+    kernel->name = launch->name;
     const char *parameters = strrchr(kernel->name, '(');
     size_t length = parameters ? (size_t)(parameters - kernel->name) : strlen(kernel->name);
     SCOPED char *bare = string_format("%.*s", (int)length, kernel->name);
@@ -399,8 +386,8 @@ bool points_add(Import *import, const PointSources *from, Error *error) {
     const Activity *steady = end_of_set_up(timed);
     bool added = true;
     for (const Activity *a = timed->items; added && a && a < timed->items + timed->count; a++) {
-        if (!a->selected ||
-            a->logged.kind != ACTIVITY_KERNEL) /* it moves no more than DRAM can in its time */
+        /* What is not counted moves no more than DRAM can in its time. */
+        if (!a->selected || a->logged.kind != ACTIVITY_KERNEL)
             finds_data_in_cache(&points, &(Activity){.device = a->device},
                                 activity_seconds(a) * record_value(import->record, "dram.read"));
         if (!a->selected)

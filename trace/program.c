@@ -114,14 +114,12 @@ static bool add_traced_round(ProgramRounds *all, const char *logs) {
     Activities traced = {0};
     activities_read(&traced, logs, all->warnings);
     const size_t round = all->kernels.count;
-    for (size_t i = 0; i < traced.count; i++) {
-        const Activity *activity = &traced.items[i];
+    FOR_EACH (activity, traced.items, traced.count) {
         if (activity->logged.kind != ACTIVITY_KERNEL) {
             all->transfer_seconds[round] += activity_seconds(activity);
             continue;
         }
-        double *own = map_obtain_named(&all->by_kernel, activities_text(&traced, activity->logged.name),
-                                       all->rounds * sizeof *own);
+        double *own = map_obtain_named(&all->by_kernel, activity->name, all->rounds * sizeof *own);
         own[round] += activity_seconds(activity);
         all->kernels.seconds[round] += activity_seconds(activity);
     }
@@ -139,18 +137,13 @@ static void run_traced(ProgramRounds *all) {
     ScopedArena arena = {0};
     Injection injection;
     Ending ending;
-    const char *const *environment =
-        injection_open(&injection, &times->reason)
-            ? injection_prepare(&arena, &injection, &(ProfileOptions){.times_only = true}, NULL,
-                                &times->reason)
-            : NULL;
-    const bool added =
-        environment &&
-        (run_once(all, environment, times, &ending) || FAIL_WITHIN(&times->reason, "when it was traced")) &&
-        add_traced_round(all, injection.logs);
+    const bool added = injection_prepare(&arena, &(ProfileOptions){.times_only = true}, 0, NULL, &injection,
+                                         &times->reason) &&
+                       (run_once(all, injection.environment, times, &ending) ||
+                        FAIL_WITHIN(&times->reason, "when it was traced")) &&
+                       add_traced_round(all, injection.logs);
     if (!added && !is_interrupted(all))
         times->status = STATUS_UNSUPPORTED;
-    injection_close(&injection);
 }
 
 /* NULL unless it is chosen and has a value. */
@@ -178,13 +171,10 @@ static int longest_first(const void *left, const void *right) {
 static void add_kernels(const ProgramRounds *all) {
     ProgramFacts *facts = all->facts;
     facts->transfer_seconds = stats_median(all->transfer_seconds, all->kernels.count);
-    for (size_t i = 0; i < all->by_kernel.count; i++) {
-        const MapEntry *entry = &all->by_kernel.entries[i];
-        SCOPED char *name = demangle(entry->name);
+    FOR_EACH (entry, all->by_kernel.entries, all->by_kernel.count)
         *APPEND(facts->kernels, facts->kernel_count) =
-            (ProgramKernel){.name = utf8_shorten(name, NAME_COLUMNS),
+            (ProgramKernel){.name = utf8_shorten(entry->name, NAME_COLUMNS),
                             .seconds = stats_median(entry->value, all->kernels.count)};
-    }
     SORT(facts->kernels, facts->kernel_count, longest_first);
     while (facts->kernel_count > KERNELS_KEPT)
         free(facts->kernels[--facts->kernel_count].name);

@@ -1,6 +1,8 @@
 #include "trace/trace.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include <regex.h>
+#include <unistd.h>
 
 #define WORTH_ASKING 0.05 /* of the kernels' time, for a second run */
 
@@ -8,18 +10,20 @@ typedef struct {
     const ProfileOptions *options;
     Record *record;
     regex_t pattern;
-    Injection injection;
+    Arena arena;
+    Injection injection; /* of the latest run */
+    off_t input_offset;  /* where standard input is a file, each run reads it from here */
+    bool interrupted;    /* Rafter was told to stop during a run */
     Activities timed, second;
     Sampling sampling;
 } Tracing;
 
-static bool name_matches(Tracing *trace, Map *known, uint64_t name) {
+static bool name_matches(const Tracing *trace, Map *known, const Activity *launch) {
     static bool answers[] = {false, true};
-    if (!map_get(known, name)) {
-        SCOPED char *plain = demangle(activities_text(&trace->timed, name));
-        map_put(known, name, &answers[regexec(&trace->pattern, plain, 0, NULL, 0) == 0]);
-    }
-    return *(bool *)map_get(known, name);
+    if (!map_get(known, launch->logged.name))
+        map_put(known, launch->logged.name,
+                &answers[regexec(&trace->pattern, launch->name, 0, NULL, 0) == 0]);
+    return *(bool *)map_get(known, launch->logged.name);
 }
 
 /* Gives the number of launches that are left. */
@@ -27,11 +31,11 @@ static size_t select_launches(Tracing *trace) {
     const ProfileOptions *wanted = trace->options;
     size_t seen = 0, kept = 0;
     ScopedMap known = {0};
-    for (Activity *a = trace->timed.items; a && a < trace->timed.items + trace->timed.count; a++) {
+    FOR_EACH (a, trace->timed.items, trace->timed.count) {
         bool in_window = seen >= wanted->skip && (!wanted->count || kept < wanted->count);
         a->selected |= !wanted->range && !wanted->waits_for_start;
         if (a->selected && a->logged.kind == ACTIVITY_KERNEL) {
-            a->selected = name_matches(trace, &known, a->logged.name);
+            a->selected = name_matches(trace, &known, a);
             seen += a->selected;
             kept += a->selected && in_window;
         }
@@ -60,14 +64,29 @@ static bool explain_no_kernels(const Tracing *trace, size_t first_warning, int s
         program);
 }
 
+/* True if the program ran. A signal that would end Rafter goes to the program instead, so that what it has
+ * done can still be placed. */
+static bool run(Tracing *trace, const Text *plan, Activities *activities, int *status, Error *error) {
+    const double cache_bytes = fmax(record_cache_bytes(trace->record, "l2"), 0);
+    if (!injection_prepare(&trace->arena, trace->options, cache_bytes, plan, &trace->injection, error))
+        return false;
+    if (trace->input_offset >= 0)
+        lseek(STDIN_FILENO, trace->input_offset, SEEK_SET);
+    const Process process = {.argv = trace->options->command,
+                             .environment = trace->injection.environment,
+                             .was_interrupted = &trace->interrupted};
+    if (!process_run(&process, status, error))
+        return false;
+    activities_read(activities, trace->injection.logs, trace->record);
+    return true;
+}
+
 static bool time_program(Tracing *trace, int *status, Error *error) {
     size_t first_warning = trace->record->warning_count;
-    trace->injection.cache_bytes = fmax(record_cache_bytes(trace->record, "l2"), 0);
-    if (!injection_run(&trace->injection, trace->options, NULL, status, error))
+    if (!run(trace, NULL, &trace->timed, status, error))
         return false;
-    activities_read(&trace->timed, trace->injection.logs, trace->record);
     activities_remove_counting(&trace->timed);
-    trace->record->complete = !trace->injection.interrupted; /* the program may well exit 0 on a signal */
+    trace->record->complete = !trace->interrupted; /* the program may well exit 0 on a signal */
     return select_launches(trace) || explain_no_kernels(trace, first_warning, *status, error);
 }
 
@@ -87,14 +106,13 @@ static bool count_launches(Tracing *trace, int first_status) {
             sampling_add(&trace->sampling, a, a->sample);
     ScopedText plan = {0};
     const double share = second_run_make_plan(&trace->sampling, timed, &plan);
-    if (share == 0 || trace->injection.interrupted || !is_allowed_again(trace, share))
+    if (share == 0 || trace->interrupted || !is_allowed_again(trace, share))
         return false;
     trace->options->tell("Running it again, to count.");
     Error error;
     int status = 0;
-    const bool ran = injection_run(&trace->injection, trace->options, &plan, &status, &error);
-    activities_read(&trace->second, trace->injection.logs, trace->record);
-    if (ran && (!trace->injection.interrupted || FAIL(&error, "it was interrupted")) &&
+    if (run(trace, &plan, &trace->second, &status, &error) &&
+        (!trace->interrupted || FAIL(&error, "it was interrupted")) &&
         (status == first_status ||
          FAIL(&error, "it ended with status %d, and the first with %d", status, first_status)) &&
         activities_agree(timed, &trace->second, &error))
@@ -105,14 +123,14 @@ static bool count_launches(Tracing *trace, int first_status) {
 }
 
 const char *trace_collect(Import *import, const ProfileOptions *options, ProgramEnd *end, Error *error) {
-    Tracing trace = {.options = options, .record = import->record};
+    Tracing trace = {
+        .options = options, .record = import->record, .input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR)};
     if (regcomp(&trace.pattern, options->kernel ? options->kernel : "", REG_EXTENDED | REG_NOSUB) != 0)
         return FAIL_NULL(error, "--kernel: '%s' is not a regular expression", options->kernel);
     bool done = (!options->table_path || import_read_counts(import, options->table_path, error)) &&
-                injection_open(&trace.injection, error) && time_program(&trace, &end->status, error);
-    ScopedArena operators = {0};
+                time_program(&trace, &end->status, error);
     if (done) {
-        python_select(&operators, import, &trace.timed, trace.injection.logs);
+        python_select(&trace.arena, import, &trace.timed, trace.injection.logs);
         end->has_lost_launches = trace.timed.has_lost_launches;
         const PointSources sources = {.timed = &trace.timed,
                                       .sampling = options->times_only ? NULL : &trace.sampling,
@@ -122,7 +140,7 @@ const char *trace_collect(Import *import, const ProfileOptions *options, Program
                                           !options->times_only && count_launches(&trace, end->status)};
         done = points_add(import, &sources, error);
     }
-    injection_close(&trace.injection);
+    arena_free(&trace.arena);
     map_free(&trace.sampling.pools);
     activities_free(&trace.second);
     activities_free(&trace.timed);

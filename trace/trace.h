@@ -4,36 +4,24 @@
 
 #include "trace/log.h"
 #include "trace/profile.h"
-#include <sys/types.h>
 
-/* injection.c: runs a user's program with Rafter's library injected. The library is part of the one binary,
- * and is written with the logs to a private folder for as long as the Injection is open. */
+/* injection.c: what one run of a user's program needs, to have Rafter's library injected. The library is part
+ * of the one binary, and is written with the logs to a private folder, which lasts as long as the arena. */
 typedef struct {
-    char *folder;
-    char *logs;         /* the folder of the latest run's logs */
-    off_t input_offset; /* where standard input is a file, each run reads it from here */
-    double cache_bytes; /* of L2, where the caller knows it */
-    bool interrupted;   /* Rafter was told to stop during a run */
+    const char **environment;
+    const char *logs; /* their folder */
 } Injection;
 
-bool injection_open(Injection *injection, Error *error);
-void injection_close(Injection *injection); /* also after a failure to open */
-
-/* Makes the folder of a run's logs, and gives that run's environment, in `arena`. `plan` is NULL but for a
- * second run. */
-const char **injection_prepare(Arena *arena, Injection *injection, const ProfileOptions *options,
-                               const Text *plan, Error *error);
-
-/* The same, and runs the program. True if the program ran. Its output goes to standard error. A signal that
- * would end Rafter goes to the program instead, so that what it has done can still be placed. */
-bool injection_run(Injection *injection, const ProfileOptions *options, const Text *plan, int *status,
-                   Error *error);
+/* `cache_bytes` are L2's, or 0. `plan` is NULL but for a second run. */
+bool injection_prepare(Arena *arena, const ProfileOptions *options, double cache_bytes, const Text *plan,
+                       Injection *injection, Error *error);
 
 /* activities.c: what the processes of one run logged, read back and joined. Activities starts as {0}, and
  * owns all of it. */
 typedef struct {
     LogActivity logged;
     const LogDevice *device;
+    const char *name;              /* of a kernel, as activities_name gives it */
     uint32_t launch;               /* of this kernel and shape, in its process and on its device, from 0 */
     uint64_t key;                  /* of a kernel and its shape: plan_key */
     uint64_t range;                /* the innermost NVTX range's name */
@@ -54,7 +42,7 @@ typedef struct {
     size_t sample_count;
     LogHost *hosts;
     size_t host_count;
-    Map texts, devices, arguments;
+    Map texts, names, devices, arguments;
     Map refusals; /* the last LogRefusal of each kernel, by its name */
     Map digests;  /* for each kernel's name, the sum of its LogDigests */
     bool has_lost_launches;
@@ -72,6 +60,10 @@ bool activities_agree(const Activities *first, const Activities *second, Error *
 void activities_free(Activities *activities);
 
 const char *activities_text(const Activities *activities, uint64_t number); /* "" if there is none */
+
+/* A kernel's name as it is in its source, where the C++ library is there to say. */
+const char *activities_name(Activities *activities, uint64_t number);
+
 double activity_seconds(const Activity *activity);
 double activity_threads(const Activity *activity);
 double activity_group_size(const Activity *activity); /* NaN where OpenCL's driver chose it */
@@ -152,9 +144,6 @@ typedef struct {
 } PointSources;
 
 bool points_add(Import *import, const PointSources *from, Error *error);
-
-/* A kernel's name as it is in its source, where the C++ library is there to say. The caller frees it. */
-char *demangle(const char *name);
 
 /* trace.c: as profile_collect. */
 const char *trace_collect(Import *import, const ProfileOptions *options, ProgramEnd *end, Error *error);

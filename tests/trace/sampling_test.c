@@ -24,7 +24,7 @@ static Activity launch_of(const Played *played, const LogArguments *arguments, u
                         .grid = {(uint32_t)played->groups, 1, 1},
                         {256, 1, 1}},
                        &h100,
-                       number,
+                       .launch = number,
                        .arguments = arguments,
                        .selected = true};
     launch.key = plan_key(1, launch.logged.grid, launch.logged.group);

@@ -8,12 +8,11 @@
 typedef struct {
     Arena *arena;
     Import *import;
-    const Activities *timed;
+    Activities *timed;
     const char *folder; /* of its files */
     Activity **items;   /* in the order of their starts */
     const LogHost **hosts;
     size_t count, host_count;
-    Map names;
 } Script;
 
 /* What was selected of it. */
@@ -25,7 +24,6 @@ typedef struct {
 
 /* script.c */
 FILE *script_open(const Script *script, const char *extension); /* a file that the hook wrote, or NULL */
-const char *script_kernel_name(Script *script, uint64_t text);
 
 /* Adds the launch to the trace's kernels, and links it to that one. `call` may be NULL. */
 KernelEvent *script_add_kernel(Script *script, TorchTrace *trace, Activity *launch, const RuntimeCall *call);

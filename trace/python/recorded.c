@@ -106,7 +106,7 @@ static void add_launches(Join *join) {
         host_add(trace, works[host->kind], host->process, call->start, call->duration);
         if (host->subject && !map_get(&ran, host->call))
             *ARENA_APPEND(script->arena, trace->launches.kernels, trace->launches.count) =
-                (KernelEvent){script_kernel_name(script, host->subject),
+                (KernelEvent){activities_name(script->timed, host->subject),
                               .launched_by = call,
                               .correlation = call->correlation,
                               .external_id = NAN,

@@ -7,18 +7,11 @@ FILE *script_open(const Script *script, const char *extension) {
     return fopen(path, "rbe");
 }
 
-const char *script_kernel_name(Script *script, uint64_t text) {
-    if (!map_get(&script->names, text))
-        map_put(&script->names, text,
-                arena_keep(script->arena, demangle(activities_text(script->timed, text))));
-    return map_get(&script->names, text);
-}
-
 KernelEvent *script_add_kernel(Script *script, TorchTrace *trace, Activity *launch, const RuntimeCall *call) {
     launch->link = (OperatorLink){trace, trace->launches.count};
     KernelEvent *kernel = ARENA_APPEND(script->arena, trace->launches.kernels, trace->launches.count);
     *kernel =
-        (KernelEvent){.name = script_kernel_name(script, launch->logged.name),
+        (KernelEvent){.name = launch->name,
                       .launched_by = call,
                       .start = 1e-3 * (double)(launch->logged.start_ns - script->items[0]->logged.start_ns),
                       .correlation = (double)launch->logged.call,

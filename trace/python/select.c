@@ -34,7 +34,6 @@ static Steady select_steady(Script *script) {
         steady = select_repeats(script);
         join_xla(script);
     }
-    map_free(&script->names);
     if (!steady.steps)
         return steady;
     Import *import = script->import;

@@ -9,7 +9,6 @@
 
 typedef struct {
     Activity *launch;
-    const char *name;
     bool is_of_cublas;
 } Launched;
 
@@ -25,14 +24,14 @@ static size_t match_run(const json_t *program, LaunchList list, size_t first, co
     size_t next = 0, at = first;
     for (; at < list.count && next < json_array_size(order); at++) {
         const char *wanted = json_string_value(json_array_get(order, next));
-        const json_t *own = json_object_get(kernels, list.items[at].name);
+        const json_t *own = json_object_get(kernels, list.items[at].launch->name);
         names[at] = NULL;
         if (!own && !list.items[at].is_of_cublas && next)
             continue;
         if (!wanted || (strchr(wanted, ' ') ? !list.items[at].is_of_cublas
                                             : !json_equal(own, json_object_get(kernels, wanted))))
             return 0;
-        names[at] = own ? list.items[at].name : wanted;
+        names[at] = own ? list.items[at].launch->name : wanted;
         next++;
     }
     return next == json_array_size(order) ? at - first : 0;
@@ -93,9 +92,8 @@ void join_xla(Script *script) {
         Activity *launch = script->items[i];
         if (!launch->selected || launch->logged.kind != ACTIVITY_KERNEL)
             continue;
-        const char *name = script_kernel_name(script, launch->logged.name);
-        *ARENA_APPEND(&arena, list.items, list.count) =
-            (Launched){launch, name, kernel_kind(name) == KIND_PRODUCT && !kernel_is_generated(name)};
+        *ARENA_APPEND(&arena, list.items, list.count) = (Launched){
+            launch, kernel_kind(launch->name) == KIND_PRODUCT && !kernel_is_generated(launch->name)};
     }
     const char **names = arena_allocate(&arena, list.count, sizeof *names);
     json_auto_t *program = find_program(file, list, names);
