@@ -362,7 +362,7 @@ static void add_lines(const Points *points) {
 /* A program sets up until it first launches one of the kernels that take its time. A script's steps are known
  * already. */
 static const Activity *end_of_set_up(const Activities *timed) {
-    if (timed->host_count)
+    if (timed->host_count || !timed->count)
         return timed->items;
     ScopedMap seconds = {0}; /* by kernel */
     const Activity *first = timed->items, *end = first + timed->count;

@@ -88,7 +88,7 @@ static Blend blend_at(const Pool *pool, int axis, double x, const Member *left_o
     Blend blend = {0};
     double near_x = NAN, far_x = NAN;
     for (int pass = 0; pass < 2; pass++)
-        for (const Member *each = pool->members; each < pool->members + pool->count; each++) {
+        FOR_EACH (each, pool->members, pool->count) {
             const double own = each->sample->at[axis];
             if (each == left_out || (left_out && axis != BY_TIME && own == x))
                 continue;
@@ -116,7 +116,7 @@ static double mix(const Blend *blend, double near, double far) {
  * residual. */
 static double fit_along(Pool *pool, int axis) {
     double residuals[MEASURES] = {0}, totals[MEASURES] = {0};
-    for (Member *each = pool->members; each < pool->members + pool->count; each++) {
+    FOR_EACH (each, pool->members, pool->count) {
         const Blend blend = blend_at(pool, axis, each->sample->at[axis], each);
         for (int which = 0; which < MEASURES; which++) {
             const double predicted =

@@ -26,7 +26,7 @@ static bool may_have_ptx(const Activities *timed, const Activity *launch) {
 
 static Map what_is_known(Sampling *sampling, const Activities *timed) {
     Map kernels = {0};
-    for (const Activity *a = timed->items; a && a < timed->items + timed->count; a++) {
+    FOR_EACH (a, timed->items, timed->count) {
         Estimated estimated = {0};
         if (!may_have_ptx(timed, a))
             continue;
@@ -102,7 +102,7 @@ static void write_shapes(LaunchShape *const *shapes, size_t count, Text *file) {
 /* Wanted or not, each kernel must keep to its registers. Two modules may have kernels of one name. */
 static void write_kernels(const Activities *timed, const Map *known, Text *file) {
     ScopedMap fewest = {0};
-    for (Activity *a = timed->items; a && a < timed->items + timed->count; a++) {
+    FOR_EACH (a, timed->items, timed->count) {
         const Activity *least = map_get(&fewest, a->logged.name);
         if (a->logged.kind == ACTIVITY_KERNEL && (!least || a->logged.registers < least->logged.registers))
             map_put(&fewest, a->logged.name, a);
@@ -119,7 +119,7 @@ double second_run_make_plan(Sampling *sampling, const Activities *timed, Text *p
     SCOPED LaunchShape **shapes = NULL;
     size_t count = 0, samples = 0;
     double wanted_seconds = 0, seconds = 0;
-    for (const Activity *a = timed->items; a && a < timed->items + timed->count; a++) {
+    FOR_EACH (a, timed->items, timed->count) {
         seconds += a->logged.kind == ACTIVITY_KERNEL && a->selected ? activity_seconds(a) : 0;
         if (!may_have_ptx(timed, a) || !is_wanted(&known, a->logged.name))
             continue;

@@ -101,7 +101,7 @@ static bool is_allowed_again(const Tracing *trace, double uncounted_share) {
 /* Nothing that goes wrong in a second run costs what the first gave. True if there was one. */
 static bool count_launches(Tracing *trace, int first_status) {
     Activities *timed = &trace->timed;
-    for (const Activity *a = timed->items; a < timed->items + timed->count; a++)
+    FOR_EACH (a, timed->items, timed->count)
         if (a->sample)
             sampling_add(&trace->sampling, a, a->sample);
     ScopedText plan = {0};

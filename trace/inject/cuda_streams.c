@@ -41,7 +41,7 @@ static bool is_this_threads(const BusyStream *stream) {
 
 static void add_work(const DriverCall *call, bool may_wait) {
     const BusyStream added = {call->context, stream_of(call), pthread_self(), .may_wait = may_wait};
-    for (BusyStream *known = streams; known && known < streams + stream_count; known++)
+    FOR_EACH (known, streams, stream_count)
         if (known->context == added.context && known->handle == added.handle && !known->end &&
             is_this_threads(known)) {
             known->may_wait |= may_wait;

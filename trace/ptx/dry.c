@@ -219,11 +219,11 @@ static Pointers pointers_used(Flow *flow, const Instruction *instruction, unsign
 /* As in "if (!visited[v]) visited[v] = true". */
 static void find_competing_loads(Flow *flow) {
     Pointers written = {0};
-    for (const Instruction *each = flow->instructions; each < flow->instructions + flow->count; each++) {
+    FOR_EACH (each, flow->instructions, flow->count) {
         const Pointers own = pointers_used(flow, each, USE_WRITE);
         written = (Pointers){written.all | own.all, written.open | own.open};
     }
-    for (Instruction *each = flow->instructions; each < flow->instructions + flow->count; each++) {
+    FOR_EACH (each, flow->instructions, flow->count) {
         const Pointers read = pointers_used(flow, each, USE_READ);
         each->may_see_others |= (read.open & written.all) || (read.all & written.open);
     }

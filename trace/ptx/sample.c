@@ -74,7 +74,7 @@ void ptx_lines_add(Map *lines, const PtxLine *line, double weight) {
 
 PtxStripe ptx_sample_total(const PtxSample *sample) {
     PtxStripe sum = {0};
-    for (const PtxStripe *stripe = sample->stripes; stripe < sample->stripes + PTX_STRIPES; stripe++) {
+    FOR_EACH (stripe, sample->stripes, PTX_STRIPES) {
         sum.finished_threads += stripe->finished_threads;
         sum.host_sectors += stripe->host_sectors;
         sum.is_late |= stripe->is_late;

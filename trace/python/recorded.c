@@ -154,7 +154,7 @@ static Step step_between(const Script *script, const LogHost *first, const LogHo
 static IdleTime mean_idle(const Step *steps, size_t count, double launches) {
     IdleTime sum = {0}, longest = {0};
     double alike = 0;
-    for (const Step *step = steps; step < steps + count; step++) {
+    FOR_EACH (step, steps, count) {
         if (fabs(step->launches - launches) > ALIKE * launches)
             continue;
         sum = (IdleTime){sum.seconds + step->idle.seconds, sum.launch_seconds + step->idle.launch_seconds};

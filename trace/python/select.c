@@ -73,7 +73,7 @@ void python_select(Arena *arena, Import *import, Activities *timed, const char *
     }
     Steady some = {0};
     size_t steady_count = 0, script_count = 0;
-    for (Script *script = scripts; script < scripts + timed->process_count; script++) {
+    FOR_EACH (script, scripts, timed->process_count) {
         if (!script->host_count || !script->count)
             continue;
         const Steady steady = select_steady(script);
