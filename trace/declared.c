@@ -22,12 +22,10 @@ static bool read_statement(void *context, const char *key, const char *text, siz
                         : strcasecmp(key, "bytes") == 0     ? &comments->bytes
                         : strcasecmp(key, "precision") == 0 ? &comments->precision
                                                             : NULL;
-    if (strcasecmp(key, "kernel") == 0) {
-        size_t length = identifier_length(text);
-        reading->is_other = length != strlen(reading->kernel) || strncmp(text, reading->kernel, length) != 0;
-    } else if (kept && !reading->is_other) {
+    if (strcasecmp(key, "kernel") == 0)
+        reading->is_other = !identifier_is(text, reading->kernel);
+    else if (kept && !reading->is_other)
         *kept = arena_keep(reading->arena, utf8_clean(text, strlen(text)));
-    }
     return true;
 }
 
