@@ -30,6 +30,13 @@ assert_placed 4
 trace 2 -- env -u LD_PRELOAD LD_LIBRARY_PATH=old DRIVER="$(cat "$OCL_ICD_VENDORS")" ./program
 assert_contains "$ERR" "launched no CUDA or OpenCL kernel"
 
+# Where the driver is NVIDIA's, a copy with counters gives the counts.
+cc -D_GNU_SOURCE -shared -fPIC -I "$SOURCE_ROOT" "$SOURCE_ROOT/tests/trace/played_opencl.c" -l:libOpenCL.so.1 -ldl -o played.so
+# shellcheck disable=SC2016 # the program's shell expands it
+trace 0 -- sh -c 'OPENCL_LAYERS= LD_PRELOAD=$LD_PRELOAD:./played.so ./program 5'
+assert_kernel scale '.launches == 5 and .flops == 5 * 65536 and .counted_by == "instrumented"'
+assert_contains "$ERR" "swap: counts are unknown: its PTX has no such kernel"
+
 trace 0 -- sh -c 'cd / && "$0" 1 fork & "$0" 5 _exit; wait' "$PWD/program"
 assert_placed 6
 assert_lacks "$ERR" "may be missing"
