@@ -89,6 +89,33 @@ START_TEST(a_kernel_runs_dry_only_if_its_writes_cannot_steer_it) {
     }
 }
 
+START_TEST(a_dry_copy_stores_to_shared_memory_only_what_steers_it) {
+    static const struct {
+        bool is_kept;
+        const char *store, *rest;
+    } cases[] = {
+        {false, "st.shared.u32 [s], b;", "ld.shared.u32 a, [s]; " STORE},
+        {false, "cp.async.ca.shared.global [s], [q], 4;", "ld.shared.u32 a, [s]; " STORE},
+        {true, "st.shared.u32 [s], b;", "ld.shared.u32 a, [s]; " UNLESS STORE},
+        {true, "st.shared.u32 [s], b;", "ld.u32 a, [z]; ld.global.nc.u32 c, [a];"},
+        {true, "st.shared.u32 [s], b;", "atom.shared.add.u32 a, [s], 1; " UNLESS},
+        {true, "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32 [s], b, [z];", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        ScopedArena arena = {0};
+        ScopedText out = {0};
+        PtxCode code = {0};
+        PtxCopy copy;
+        Error error;
+        const char *body = arena_format(&arena, "%s %s", cases[i].store, cases[i].rest);
+        ck_assert_msg(copy_of(&arena, "", body, &copy, &error) && copy.is_dry, "%s", body);
+        ck_assert(ptx_instrument(copy.ptx, &(PtxOptions){&(PtxKernel){.name = copy.name}, 1, .is_dry = true},
+                                 &code, &out, &error));
+        ck_assert_msg((strstr(out.data, cases[i].store) != NULL) == cases[i].is_kept, "%s", body);
+        map_free(&code.files);
+    }
+}
+
 START_TEST(a_copy_shares_variables_and_leaves_other_kernels_out) {
     ScopedArena arena = {0};
     PtxCopy copy;
@@ -234,6 +261,7 @@ START_TEST(parameters_that_never_end_are_no_fault) {
 
 Suite *test_suite(void) {
     return SUITE_OF("copies", a_kernel_runs_dry_only_if_its_writes_cannot_steer_it,
+                    a_dry_copy_stores_to_shared_memory_only_what_steers_it,
                     a_copy_shares_variables_and_leaves_other_kernels_out,
                     what_cannot_be_copied_is_refused_with_the_cause, reads_the_kinds_and_sizes_of_parameters,
                     data_crosses_dram_again_only_if_the_cache_has_not_kept_it,

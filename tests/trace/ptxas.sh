@@ -33,6 +33,11 @@ for copy in played.ptx:tickets played.ptx:calls "debug.ptx:$(kernels_of debug.pt
     assert_equal "$(kernels_of copy.ptx | wc -l)" 1
 done
 
+# A dry copy does not load what it would only stage in shared memory.
+"$tool" copy 90 kernels.ptx "$(kernels_of kernels.ptx | grep async_copy)" >copy.ptx
+expect 0 ptxas -arch=sm_90 copy.ptx -o copy.cubin
+assert_lacks copy.ptx cp.async.cg
+
 # CUDA 11 and 12 compile for sm_52 unless told otherwise.
 nvcc -arch=sm_90 -ptx "$known" -o known.ptx
 sed 's/^\.target .*/.target sm_52/; s/^\.version .*/.version 6.0/' known.ptx >old.ptx

@@ -29,6 +29,10 @@ typedef struct {
      * them in local memory, and calls once for each batch. A function does not, since it may be recursive. */
     bool batches;
 
+    /* ptxas drops the loads whose values a dry copy never uses. So it stages no data in shared memory that it
+     * does not need, which would also leave that data in L2, and speed up the launch that is timed next. */
+    bool skips_shared_stores;
+
     Map registers; /* by register_key, whether each is a predicate */
     Map labels;    /* those so far */
 } Body;
@@ -210,6 +214,14 @@ static void count_request(Body *body, Slice guard, const PtxRequest *request) {
         call_hooks(body);
 }
 
+/* A store that also signals a barrier does more. */
+static bool only_stores_to_shared(const PtxStatement *instruction, const PtxEffect *effect) {
+    const PtxRequest *request = effect->requests;
+    return effect->request_count && request->space == SPACE_SHARED && request->use == USE_WRITE &&
+           !memmem(instruction->opcode.at, (size_t)instruction->opcode.length, "mbarrier",
+                   strlen("mbarrier"));
+}
+
 /* False if the instruction is to be left out. */
 static bool count_instruction(Body *body, const PtxStatement *instruction) {
     PtxEffect effect = ptx_effect(instruction);
@@ -241,7 +253,8 @@ static bool count_instruction(Body *body, const PtxStatement *instruction) {
         end_block(body);
     if (slice_is(effect.name, "bra") && map_get(&body->labels, slice_hash(instruction->operands[0])))
         look_at_clock(body);
-    return !body->module->options->is_dry || !ptx_writes_global(&effect);
+    return !(body->module->options->is_dry && ptx_writes_global(&effect)) &&
+           !(body->skips_shared_stores && only_stores_to_shared(instruction, &effect));
 }
 
 /* `at` is at a file's number, a line and a column. False for a file that is not the user's. */
@@ -306,6 +319,7 @@ bool ptx_instrument_body(const PtxModule *module, const PtxItem *function, const
     const char *at = function->body;
     if (!look_ahead(&body, at))
         return false;
+    body.skips_shared_stores = module->options->is_dry && body.is_kernel && ptx_runs_without_shared(at);
     begin(&body, find_sample);
     for (int depth = 1; depth;) {
         PtxStatement statement = ptx_statement(&at);

@@ -289,8 +289,10 @@ static bool depends_on_unsure(const Flow *flow, const Instruction *instruction) 
            is_unsure(flow, last);
 }
 
-bool ptx_runs_dry(const char *body, bool is_kernel) {
+static bool runs_dry(const char *body, bool is_kernel, bool writes_shared) {
     Flow flow = {0};
+    if (!writes_shared)
+        map_put(&flow.unsure, slice_hash(shared_memory), &flow);
     bool is_dry = read_body(&flow, body);
     if (is_dry && is_kernel && flow.count) {
         find_first_unsure(&flow);
@@ -313,4 +315,12 @@ bool ptx_runs_dry(const char *body, bool is_kernel) {
     map_free(&flow.origins);
     free(flow.instructions);
     return is_dry;
+}
+
+bool ptx_runs_dry(const char *body, bool is_kernel) {
+    return runs_dry(body, is_kernel, true);
+}
+
+bool ptx_runs_without_shared(const char *kernel_body) {
+    return runs_dry(kernel_body, true, false);
 }

@@ -103,6 +103,7 @@ bool ptx_is_clock(Slice name);
 /* dry.c: whether a kernel takes the same path and touches the same addresses if it writes nothing to global
  * memory. It takes the text after a body's opening brace. */
 bool ptx_runs_dry(const char *body, bool is_kernel);
+bool ptx_runs_without_shared(const char *kernel_body); /* if it stores nothing to shared memory either */
 
 /* body.c: adds counters to the body of one PTX function. */
 
