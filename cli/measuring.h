@@ -75,13 +75,8 @@ bool measure_targets(Measured *measured, Args *args, bool always_save, Error *er
  * unless they cannot be saved or hold nothing. */
 ExitStatus measure_finish(const Measured *measured, const Args *args, ExitStatus status, Error *error);
 
-/* Measures what `base` holds, at its sizes, on the device of the same identity and back end, or on
- * `device` if that is given. `only` (globs, or NULL) narrows it; `rounds` of 0 means the default.
- * An interrupted run returns a record that is not complete. */
-Record *measure_again(const Record *base, const char *device, const char *only, unsigned rounds,
-                      const Supervisor *supervisor, Error *error);
-
-/* Adds to such a `run` the rows of `base` that take several devices. They are measured for the whole `node`,
- * which starts as {0} and then serves its other devices. */
-void measure_links_again(Node *node, const Record *base, const char *only, unsigned rounds,
-                         const Supervisor *supervisor, Record *run);
+/* Measures what the request's base holds, on the device of the same identity and back end, or on `device` if
+ * that is given. The rows that take several devices are measured for the whole `node`, which starts as {0}
+ * and then serves its other devices. An interrupted run returns a record that is not complete. */
+Record *measure_again(const Request *request, const char *device, Node *node, const Supervisor *supervisor,
+                      Error *error);

@@ -5,7 +5,6 @@
 #include "cli/terminal.h"
 #include "record/measurements.h"
 #include <math.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -41,9 +40,9 @@ bool program_begin(UserProgram *program, Args *args, Error *error) {
 
 /* Its 16 bits miss one change in 65,536, and cannot confirm a guess at a secret among the arguments. */
 static char *command_digest(const char *name, const char *const *arguments) {
-    uint64_t hash = hash_bytes(HASH_START, name, strlen(name) + 1);
+    uint64_t hash = hash_string(HASH_START, name);
     for (; *arguments; arguments++)
-        hash = hash_bytes(hash, *arguments, strlen(*arguments) + 1);
+        hash = hash_string(hash, *arguments);
     return string_format("%04x", (unsigned)((hash ^ hash >> 16 ^ hash >> 32 ^ hash >> 48) & 0xffff));
 }
 

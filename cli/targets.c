@@ -152,21 +152,6 @@ bool choose_one_device(const char *wanted, const Backend *only, const Supervisor
     return ok;
 }
 
-Record *measure_again(const Record *base, const char *device, const char *only, unsigned rounds,
-                      const Supervisor *supervisor, Error *error) {
-    Request request = request_repeating(base, only, rounds);
-    DeviceInfo info;
-    bool ready =
-        request_check(&request, error) && (device ? choose_one_device(device, NULL, supervisor, &info, error)
-                                                  : find_same_device(base, supervisor, &info, error));
-    if (!ready || !request_check_sizes(&request, &info, error))
-        return NULL;
-    Record *record = describe_device(&info, false, supervisor);
-    run_measurements(record, &request, &info, supervisor);
-    progress_clear();
-    return record;
-}
-
 static const Record *record_in_node(const Node *node, const Record *like) {
     FOR_EACH (member, node->members, node->count)
         if (records_are_of_one_device(member->record, like))
@@ -174,16 +159,11 @@ static const Record *record_in_node(const Node *node, const Record *like) {
     return NULL;
 }
 
-void measure_links_again(Node *node, const Record *base, const char *only, unsigned rounds,
-                         const Supervisor *supervisor, Record *run) {
-    const Request request = request_repeating(base, only, rounds);
-    if (!base->node || !request_wants_node(&request) || !records_are_of_one_device(base, run))
-        return;
+static void add_links(Record *run, const Request *request, Node *node, const Supervisor *supervisor) {
     if (!record_in_node(node, run)) {
         node_free(node);
-        *node = node_of_record(base, supervisor);
-        node_measure_links(node, &request, supervisor);
-        progress_clear();
+        *node = node_of_record(request->base, supervisor);
+        node_measure_links(node, request, supervisor);
     }
     const Record *links = record_in_node(node, run);
     run->node = links ? fields_clone(&node_layout, links->node) : NULL;
@@ -193,4 +173,21 @@ void measure_links_again(Node *node, const Record *base, const char *only, unsig
                     &links->measurements[i]);
     for (size_t i = 0; links && i < links->warning_count; i++)
         record_warn(run, "%s", links->warnings[i]);
+}
+
+Record *measure_again(const Request *request, const char *device, Node *node, const Supervisor *supervisor,
+                      Error *error) {
+    const Record *base = request->base;
+    DeviceInfo info;
+    bool ready =
+        request_check(request, error) && (device ? choose_one_device(device, NULL, supervisor, &info, error)
+                                                 : find_same_device(base, supervisor, &info, error));
+    if (!ready || !request_check_sizes(request, &info, error))
+        return NULL;
+    Record *run = describe_device(&info, false, supervisor);
+    run_measurements(run, request, &info, supervisor);
+    if (base->node && request_wants_node(request) && records_are_of_one_device(base, run))
+        add_links(run, request, node, supervisor);
+    progress_clear();
+    return run;
 }

@@ -60,14 +60,12 @@ static Record *measure(const Recheck *plan, const char *suspects, void *context,
     const Args *args = checking->args;
     const unsigned rounds =
         args->request.rounds ? args->request.rounds : (unsigned)smaller(plan->rounds, ROUNDS_MOST);
-    if (suspects)
+    if (suspects) {
         print_note("Measuring again, to confirm a loss in %s", suspects);
-    const char *only = suspects ? suspects : args->request.only;
-    Record *run = measure_again(plan->wanted, args->device, only, rounds, &checking->supervisor, error);
-    if (suspects)
         node_free(&checking->node);
-    if (run)
-        measure_links_again(&checking->node, plan->wanted, only, rounds, &checking->supervisor, run);
+    }
+    const Request request = request_repeating(plan->wanted, suspects ? suspects : args->request.only, rounds);
+    Record *run = measure_again(&request, args->device, &checking->node, &checking->supervisor, error);
     if (run && plan->has_program && chooses_program(suspects))
         program_measure(&checking->program, suspects != NULL, rounds, plan->wanted, &checking->supervisor,
                         run);
