@@ -7,12 +7,15 @@
 #include <unistd.h>
 
 enum { HOST_COPIES = 8 }; /* of a case's buffers: at most five, and room to spare */
-#define NO_CASE SIZE_MAX
+
+typedef struct {
+    KernelCase *standard;    /* the case that the others are compared with, or NULL */
+    size_t compared, agreed; /* the others that were, and that had its output */
+} Problem;
 
 typedef struct {
     KernelSweep *sweep;
-    size_t standards[CASES_MAX]; /* by problem: the case that the others are compared with, or NO_CASE */
-    size_t compared[CASES_MAX], agreed[CASES_MAX]; /* by case: others that were, and that had its output */
+    Problem problems[CASES_MAX]; /* by the index of each one's first case */
 
     /* The worker's: the inputs that were made last, and the right output, each with a hash of what it is for.
      */
@@ -119,10 +122,7 @@ static uint64_t launch_hash(const KernelCase *own) {
 
 /* Fills `expected`, and returns what to call it. NULL if there is nothing to compare the case with. */
 static const char *find_expected(Checking *checking, const KernelCase *own, Trial *trial) {
-    size_t standard = checking->standards[own->problem];
-    const KernelCase *right = own->reference        ? own->reference
-                              : standard != NO_CASE ? &checking->sweep->cases[standard]
-                                                    : NULL;
+    const KernelCase *right = own->reference ? own->reference : checking->problems[own->problem].standard;
     bool from_files = checking->sweep->value_file_count > 0;
     if (!right && !from_files)
         return NULL;
@@ -141,7 +141,7 @@ static const char *find_expected(Checking *checking, const KernelCase *own, Tria
 }
 
 static OutputVerdict judge_case(Checking *checking, size_t index, Trial *trial) {
-    const KernelCase *own = &checking->sweep->cases[index];
+    KernelCase *own = &checking->sweep->cases[index];
     double host_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     if (own->buffer_bytes * HOST_COPIES > host_bytes)
         return output_verdict(OUTPUT_UNCHECKED, "its buffers are over %s, an eighth of the host's memory",
@@ -161,7 +161,7 @@ static OutputVerdict judge_case(Checking *checking, size_t index, Trial *trial) 
     arena_free(&checking->expected.arena);
     checking->expected = launched;
     checking->expected_hash = launch_hash(own);
-    checking->standards[own->problem] = index;
+    checking->problems[own->problem].standard = own;
     return verdict;
 }
 
@@ -181,20 +181,19 @@ static void take(void *context, size_t index, const Text *answer, const Error *l
         memcpy(&own->output, answer->data, sizeof own->output);
     else
         own->output = output_verdict(OUTPUT_UNCHECKED, "with guards round its buffers, %s", loss->message);
-    size_t *standard = &checking->standards[own->problem];
+    Problem *problem = &checking->problems[own->problem];
     if (is_own_reference(own) && own->output.state == OUTPUT_SAME)
         own->output = output_verdict(OUTPUT_UNCHECKED, "the reference is the same code");
     if (own->reference || checking->sweep->value_file_count || own->output.state == OUTPUT_UNCHECKED)
         return;
-    if (*standard == NO_CASE) {
-        *standard = own->output.state == OUTPUT_SAME ? index : NO_CASE;
-    } else if (own->output.state == OUTPUT_SAME &&
-               launch_hash(own) == launch_hash(&checking->sweep->cases[*standard])) {
+    if (!problem->standard) {
+        problem->standard = own->output.state == OUTPUT_SAME ? own : NULL;
+    } else if (own->output.state == OUTPUT_SAME && launch_hash(own) == launch_hash(problem->standard)) {
         own->output = output_verdict(OUTPUT_UNCHECKED, "it is the same code and launch as %.200s",
-                                     checking->sweep->cases[*standard].name);
+                                     problem->standard->name);
     } else {
-        checking->compared[*standard]++;
-        checking->agreed[*standard] += own->output.state == OUTPUT_SAME;
+        problem->compared++;
+        problem->agreed += own->output.state == OUTPUT_SAME;
     }
 }
 
@@ -223,17 +222,12 @@ static void check_each_case(KernelSweep *sweep) {
             for (size_t i = problem; i < sweep->case_count; i++)
                 if (sweep->cases[i].problem == problem && sweep->cases[i].output.writes_more == writes_more)
                     order[ordered++] = i;
-    for (size_t i = 0; i < sweep->case_count; i++) {
-        checking.standards[i] = NO_CASE;
-        sweep->cases[i].output = output_verdict(OUTPUT_UNCHECKED, "the check did not reach it");
-    }
+    FOR_EACH (own, sweep->cases, sweep->case_count)
+        own->output = output_verdict(OUTPUT_UNCHECKED, "the check did not reach it");
     case_step_run(&(CaseStep){"Checking", &checking, examine, take}, sweep, order);
-    for (size_t problem = 0; problem < sweep->case_count; problem++) {
-        size_t standard = checking.standards[problem];
-        if (standard != NO_CASE)
-            qualify_standard(&sweep->cases[standard].output, checking.compared[standard],
-                             checking.agreed[standard]);
-    }
+    FOR_EACH (problem, checking.problems, sweep->case_count)
+        if (problem->standard)
+            qualify_standard(&problem->standard->output, problem->compared, problem->agreed);
 }
 
 void check_outputs(KernelSweep *sweep) {
