@@ -5,6 +5,44 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { BLOCK_BYTES = 64 << 10 };
+
+/* While this thread is in json_read: the arena, its newest block, and how much of that is free. */
+static _Thread_local struct Reading {
+    Arena *arena;
+    char *block;
+    size_t free_bytes;
+} reading;
+
+/* Left to itself, jansson reports a lack of memory as bad JSON, or drops the value. */
+static void *allocate_for_json(size_t bytes) {
+    if (!reading.arena)
+        return resize(NULL, bytes, 1);
+    bytes += -bytes % _Alignof(max_align_t);
+    if (bytes > reading.free_bytes) {
+        reading.free_bytes = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
+        reading.block = arena_keep(reading.arena, resize(NULL, reading.free_bytes, 1));
+    }
+    reading.free_bytes -= bytes;
+    return reading.block + reading.free_bytes;
+}
+
+static void free_for_json(void *memory) {
+    if (!reading.arena)
+        free(memory);
+}
+
+__attribute__((constructor)) static void set_allocator(void) {
+    json_set_alloc_funcs(allocate_for_json, free_for_json);
+}
+
+const json_t *json_read(Arena *arena, const Text *text, size_t flags, json_error_t *fault) {
+    reading = (struct Reading){.arena = arena};
+    const json_t *document = json_loadb(text_string(text), text->length, flags, fault);
+    reading.arena = NULL;
+    return document;
+}
+
 double json_get_number(const json_t *object, const char *key) {
     const json_t *value = json_object_get(object, key);
     return json_is_number(value) ? json_number_value(value) : NAN;
@@ -46,88 +84,6 @@ void json_put_string(json_t *object, const char *key, const char *value) {
 
 void json_put_flag(json_t *object, const char *key, bool value) {
     json_object_set_new(object, key, json_boolean(value));
-}
-
-/* Jansson's lexer makes several calls for each byte, which is half the time of a fleet. So json_parse takes
- * the plain forms that Rafter writes by itself, and leaves every other value, and every error, to Jansson. */
-enum { PLAIN_DEPTH = 16, PLAIN_DIGITS = 18, PLAIN_KEY_BYTES = 64 };
-
-static bool take(const char **at, char mark) {
-    while (**at == ' ' || **at == '\n')
-        ++*at;
-    return **at == mark && ++*at;
-}
-
-static bool take_digits(const char **at) {
-    const char *start = *at;
-    while (**at >= '0' && **at <= '9')
-        ++*at;
-    return *at > start;
-}
-
-/* From after its opening quote to after its closing one. Gives its length, or -1 if it has an escape. */
-static ptrdiff_t take_plain_string(const char **at) {
-    const char *start = *at;
-    while ((unsigned char)**at >= ' ' && **at != '"' && **at != '\\')
-        ++*at;
-    return **at == '"' ? (*at)++ - start : -1;
-}
-
-/* NULL if it has a sign or an exponent. */
-static json_t *take_plain_number(const char **at) {
-    const char *start = *at;
-    if (!take_digits(at) || (*start == '0' && *at > start + 1) || *at > start + PLAIN_DIGITS)
-        return NULL;
-    const bool is_real = **at == '.' && ++*at;
-    if ((is_real && !take_digits(at)) || **at == 'e' || **at == 'E')
-        return NULL;
-    return is_real ? json_real(strtod(start, NULL)) : json_integer(strtoll(start, NULL, 10));
-}
-
-static json_t *take_value(const char **at, const char *end, int depth);
-
-static json_t *take_members(const char **at, const char *end, int depth, bool of_object) {
-    json_auto_t *whole = of_object ? json_object() : json_array();
-    for (size_t count = 0; !take(at, of_object ? '}' : ']'); count++) {
-        char key[PLAIN_KEY_BYTES] = "";
-        if ((count && !take(at, ',')) || (of_object && !take(at, '"')))
-            return NULL;
-        const char *start = *at;
-        const ptrdiff_t length = of_object ? take_plain_string(at) : 0;
-        if (length < 0 || length >= (ptrdiff_t)sizeof key || (of_object && !take(at, ':')))
-            return NULL;
-        memcpy(key, start, (size_t)length);
-        json_t *member = take_value(at, end, depth + 1);
-        if (of_object ? json_object_set_new_nocheck(whole, key, member)
-                      : json_array_append_new(whole, member))
-            return NULL;
-    }
-    return json_incref(whole);
-}
-
-static json_t *take_value(const char **at, const char *end, int depth) {
-    const bool is_object = take(at, '{');
-    if (is_object || take(at, '['))
-        return depth < PLAIN_DEPTH ? take_members(at, end, depth, is_object) : NULL;
-    const char *start = *at;
-    if (take(at, '"') && take_plain_string(at) >= 0)
-        return json_stringn_nocheck(start + 1, (size_t)(*at - start - 2));
-    json_t *value = *start == '"' ? NULL : take_plain_number(at);
-    if (value)
-        return value;
-    json_error_t place;
-    value = json_loadb(start, (size_t)(end - start), JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &place);
-    *at = value ? start + place.position : start;
-    return value;
-}
-
-json_t *json_parse(const Text *text, json_error_t *fault) {
-    const char *at = text_string(text), *end = at + text->length;
-    json_t *document = strlen(at) == text->length ? take_value(&at, end, 0) : NULL;
-    if ((json_is_object(document) || json_is_array(document)) && at + strspn(at, " \n") == end)
-        return document;
-    json_decref(document);
-    return json_loadb(text_string(text), text->length, 0, fault);
 }
 
 static void render_real(Text *out, double value) {

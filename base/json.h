@@ -1,6 +1,7 @@
 /* Jansson, with "unknown" made easy: NaN and NULL are never written, and an absent key reads as them. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/text.h"
 #include <jansson.h>
 
@@ -19,8 +20,9 @@ void json_put_number(json_t *object, const char *key, double value);
 void json_put_string(json_t *object, const char *key, const char *value);
 void json_put_flag(json_t *object, const char *key, bool value);
 
-/* As json_loadb with no flags, but faster. The text must be valid UTF-8. */
-json_t *json_parse(const Text *text, json_error_t *fault);
+/* json_loadb into an arena, which spares a malloc and a free for each value. Only json_deep_copy may take
+ * anything out of the document. */
+const json_t *json_read(Arena *arena, const Text *text, size_t flags, json_error_t *fault);
 
 /* Appends the document and a newline: indented, with arrays of numbers on one line and each number in
  * its shortest form that reads back exactly. */

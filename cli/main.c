@@ -48,17 +48,11 @@ static void end_for_lack_of_memory(void) {
     _exit(EXIT_CANNOT);
 }
 
-/* Left to itself, jansson reports a lack of memory as bad JSON, or drops the value. */
-static void *allocate_for_json(size_t bytes) {
-    return resize(NULL, bytes, 1);
-}
-
 int main(int argc, char **argv) {
     if (argc < 1)
         return EXIT_CANNOT;
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error like a full disk, and is cleaned up */
     memory_on_exhaustion(end_for_lack_of_memory);
-    json_set_alloc_funcs(allocate_for_json, free);
     Error error = {0};
     ExitStatus status = dispatch((const char *const *)argv + 1, &error);
     int failure = terminal_flush();

@@ -6,12 +6,12 @@
 /* `rafter kernel` may run on another device than that of its roofs. */
 static const DeviceFacts *device_of(const Observation *row) {
     const Record *record = row->run->record;
-    return is_kernel(row) && record->source->device ? record->source->device : &record->device;
+    return row->is_kernel && record->source->device ? record->source->device : &record->device;
 }
 
 /* A kernel's name is no id, and says nothing of what paces it. */
 static MeasurementType type_of(const Observation *row) {
-    return measurement_type(is_kernel(row) ? "" : row->id);
+    return measurement_type(row->is_kernel ? "" : row->id);
 }
 
 static double first_known(double first, double second) {

@@ -32,6 +32,7 @@ typedef struct {
     float soak_seconds; /* 0 unless it is a sustained rate, whose record tells */
     uint32_t source;    /* a hash; 0 if unknown */
     Status status;
+    bool is_kernel; /* or their total */
     bool is_chosen; /* by --only */
     bool power_throttled, thermally_throttled;
     bool is_behind; /* the row of a pair that failed, or is far behind its reference */

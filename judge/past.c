@@ -291,7 +291,7 @@ void add_rows_against_past(Judgement *judgement, JudgedDevice *device) {
             if (!like->is_chosen || like->status == STATUS_UNSUPPORTED || map_get(&done, like->key))
                 continue;
             map_put(&done, like->key, &done);
-            const bool is_lone_total = is_kernel(like) && !like->point &&
+            const bool is_lone_total = like->is_kernel && !like->point &&
                                        !(run_find(device->run, like) && run_find(device_base(device), like));
             if (is_lone_total)
                 continue;

@@ -21,11 +21,15 @@ static const ProgramFacts *facts_of(const Observation *row) {
 }
 
 bool is_of_program(const Observation *row) {
-    return !is_kernel(row) && string_starts_with(row->id, PROGRAM_PREFIX);
+    return !row->is_kernel && string_starts_with(row->id, PROGRAM_PREFIX);
 }
 
 bool is_program_output(const Observation *row) {
-    return !is_kernel(row) && strcmp(row->id, PROGRAM_OUTPUT) == 0;
+    return !row->is_kernel && strcmp(row->id, PROGRAM_OUTPUT) == 0;
+}
+
+bool commands_differ(const Observation *a, const Observation *b) {
+    return is_of_program(a) && strings_differ(facts_of(a)->command_digest, facts_of(b)->command_digest);
 }
 
 bool outputs_differ(const Observation *a, const Observation *b) {

@@ -18,10 +18,12 @@ typedef struct {
     ObservedRun *run; /* NULL too for valid JSON of another kind, such as a saved verdict */
 } ResultFile;
 
-/* The files under a folder, while they are found and read. The threads that read them share only `next`. */
+/* The files under a folder, while they are found and read. The threads that read them share `words` and
+ * `next`. */
 typedef struct {
     Arena *arena;
     const Loading *loading;
+    Map *words; /* for run_cut_down */
     ResultFile *files;
     size_t count;
     const char **folders; /* those to visit, in the order met */
@@ -101,12 +103,12 @@ static bool is_other_json(const char *path) {
 }
 
 /* Takes over the record. */
-static ObservedRun *run_of(Record *record, const char *path, const Loading *loading) {
+static ObservedRun *run_of(Record *record, const char *path, const Loading *loading, Map *words) {
     ObservedRun *run = run_inspected(NULL, record, loading->criteria);
     run->own_record = record;
     run->path = path;
     if (loading->is_fleet)
-        run_cut_down(run);
+        run_cut_down(run, words);
     return run;
 }
 
@@ -119,7 +121,7 @@ static void *read_files(void *argument) {
         if (record && record->source && walk->loading->is_fleet)
             record_free(record);
         else if (record)
-            file->run = run_of(record, file->path, walk->loading);
+            file->run = run_of(record, file->path, walk->loading, walk->words);
         else if (!file->failure && !is_other_json(file->path))
             file->failure = string_copy(error.message);
     }
@@ -169,6 +171,10 @@ static void release_map(void *map) {
     map_free(map);
 }
 
+static Map *map_in(Arena *arena) {
+    return arena_adopt(arena, arena_allocate(arena, 1, sizeof(Map)), release_map);
+}
+
 /* In a fleet the host counts too, since some drivers give every device of a model the same UUID. */
 const History *results_find(const Results *results, const Record *record, bool is_fleet) {
     SCOPED char *key = results->by_uuid && is_fleet ? uuid_key(record) : NULL;
@@ -201,8 +207,7 @@ static void sort_by_device(Results *results, SortedRun *runs, size_t count, cons
     for (size_t i = 0; i < count; i++)
         all[i] = runs[i].run;
     inspect_nodes(&results->arena, all, count, criteria, false);
-    results->by_uuid =
-        arena_adopt(&results->arena, arena_allocate(&results->arena, 1, sizeof(Map)), release_map);
+    results->by_uuid = map_in(&results->arena);
     for (size_t i = 0; i < count; i++) {
         const History *known = results_find(results, runs[i].run->record, runs[i].by_host);
         History *history = known ? &results->devices[known - results->devices]
@@ -226,7 +231,7 @@ void results_of(Results *results, Record *const *records, size_t count, const Cr
 }
 
 static bool load_folder(Results *results, const char *folder, const Loading *loading, Error *error) {
-    Walk walk = {.arena = &results->arena, .loading = loading};
+    Walk walk = {&results->arena, loading, .words = map_in(&results->arena)};
     find_files(&walk, folder);
     const bool fits = loading->is_fleet || walk.count <= MOST_RUNS;
     if (fits)
@@ -271,7 +276,9 @@ bool results_load(Results *results, const char *argument, const Loading *loading
     if (record)
         sort_by_device(
             results,
-            &(SortedRun){.run = arena_adopt(&results->arena, run_of(record, argument, loading), run_free)}, 1,
-            loading->criteria);
+            &(SortedRun){.run = arena_adopt(&results->arena,
+                                            run_of(record, argument, loading, map_in(&results->arena)),
+                                            run_free)},
+            1, loading->criteria);
     return record != NULL;
 }

@@ -4,6 +4,7 @@
 #include "record/node.h"
 #include "record/record_io.h"
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,6 +43,10 @@ static void index_rows(ObservedRun *run) {
 }
 
 const Observation *run_find(const ObservedRun *run, const Observation *like) {
+    /* Like runs have their rows in one order, and a search reads much of a fleet's memory. */
+    const size_t place = like->run ? (size_t)(like - like->run->rows) : 0;
+    if (run && place < run->row_count && run->rows[place].key == like->key)
+        return &run->rows[place];
     for (size_t low = 0, high = run ? run->row_count : 0; low < high;) {
         const size_t middle = (low + high) / 2;
         const Observation *row = &run->rows[run->by_key[middle]];
@@ -72,10 +77,6 @@ void run_add_names(const ObservedRun *run, Map *names) {
 char *kind_of_device(const DeviceFacts *device) {
     SCOPED char *model = device_model(device);
     return string_format("%s\n%s", model, device->backend ? device->backend : "");
-}
-
-bool is_kernel(const Observation *row) {
-    return row->run->record->source && !row->measurement;
 }
 
 static Estimate estimate_of(double value, const double *rounds, size_t count) {
@@ -153,34 +154,29 @@ ObservedRun *run_new(Arena *arena, const Record *record, const Criteria *criteri
     return run;
 }
 
-static const char *copy_to(char **room, const char *text) {
-    char *copy = text ? *room : NULL;
-    *room = text ? stpcpy(copy, text) + 1 : *room;
-    return copy;
-}
+/* Leaves nothing in `from` to be freed. */
+#define MOVE(to, from) ((to) = (from), (from) = (__typeof__(from)){0})
 
-void run_cut_down(ObservedRun *run) {
-    size_t bytes = 0;
-    FOR_EACH (row, run->rows, run->row_count)
-        bytes += strlen(row->id) + strlen(row->unit) + (row->reason ? strlen(row->reason) + 1 : 0) + 2;
-    char *room = arena_allocate(&run->arena, bytes, 1);
+void run_cut_down(ObservedRun *run, Map *words) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
     FOR_EACH (row, run->rows, run->row_count) {
-        row->id = copy_to(&room, row->id);
-        row->unit = copy_to(&room, row->unit);
-        row->reason = copy_to(&room, row->reason);
+        row->id = map_intern(words, row->id);
+        row->unit = map_intern(words, row->unit);
+        row->reason = row->reason ? map_intern(words, row->reason) : NULL;
         row->measurement = NULL;
     }
+    pthread_mutex_unlock(&lock);
     Record *whole = run->own_record, *facts = allocate(1, sizeof *facts);
-    facts->created = string_copy(whole->created);
     facts->complete = whole->complete;
     facts->run.host_load = whole->run.host_load;
-    facts->program = fields_clone(&program_layout, whole->program);
-    facts->node = fields_clone(&node_layout, whole->node);
-    fields_copy(&host_layout, &facts->host, &whole->host);
-    fields_copy(&device_layout, &facts->device, &whole->device);
-    FOR_EACH (cache, whole->caches, whole->cache_count)
-        *APPEND(facts->caches, facts->cache_count) =
-            (Cache){.level = string_copy(cache->level), .bytes = cache->bytes};
+    MOVE(facts->created, whole->created);
+    MOVE(facts->host, whole->host);
+    MOVE(facts->device, whole->device);
+    MOVE(facts->caches, whole->caches);
+    MOVE(facts->cache_count, whole->cache_count);
+    MOVE(facts->program, whole->program);
+    MOVE(facts->node, whole->node);
     record_free(whole);
     run->record = run->own_record = facts;
 }
@@ -225,6 +221,7 @@ static Observation observe_kernel(const ObservedRun *run, const Point *point, bo
         .size = by_rate ? NAN : work_of(point),
         .revision = NAN,
         .status = is_known ? STATUS_OK : STATUS_SKIPPED,
+        .is_kernel = true,
     };
 }
 
@@ -254,6 +251,7 @@ static void add_total(ObservedRun *run, const char *only) {
             .memory_clock_hz = NAN,
             .size = flops > 0 ? flops : NAN,
             .revision = NAN,
+            .is_kernel = true,
             .is_chosen = id_matches(any_chosen ? all_but_left_out : only, TOTAL_ROW_ID),
         };
 }
@@ -308,9 +306,7 @@ const char *other_work_of(const Observation *a, const Observation *b) {
     const float shorter = fminf(a->soak_seconds, b->soak_seconds);
     if (shorter > 0 && fmaxf(a->soak_seconds, b->soak_seconds) > SAME_SOAK * shorter)
         return "one side was held under load far longer";
-    const ProgramFacts *one = a->run->record->program, *other = b->run->record->program;
-    if (one && other && strings_differ(one->command_digest, other->command_digest) &&
-        string_starts_with(a->id, PROGRAM_PREFIX))
+    if (commands_differ(a, b))
         return "the program's name or arguments differ";
     return are_of_other_links(a->run->record, b->run->record, a->id)
                ? "it joins other slots than before, in another way"
@@ -321,7 +317,7 @@ const char *other_work_of(const Observation *a, const Observation *b) {
 bool are_comparable(const Observation *a, const Observation *b) {
     if (!has_value(a) || !has_value(b) || strcmp(a->unit, b->unit) != 0)
         return false;
-    if (is_kernel(a))
+    if (a->is_kernel)
         return is_same_problem(a, b);
     const bool same_code =
         isnan(a->revision) || isnan(b->revision)

@@ -14,8 +14,9 @@ void run_free(void *run); /* for a run that was made with no arena */
 /* Replaces the rows of placed records by their kernels, and those kernels' total. */
 void runs_observe_kernels(const History *history, const Criteria *criteria);
 
-/* Replaces the run's own record by the few facts that a fleet is judged by. */
-void run_cut_down(ObservedRun *run);
+/* Replaces the run's own record by the few facts that a fleet is judged by. Its rows' strings move to
+ * `words`, which runs may share across threads. */
+void run_cut_down(ObservedRun *run, Map *words);
 
 /* NULL if absent, or if `run` is. */
 const Observation *run_find(const ObservedRun *run, const Observation *like);
@@ -32,7 +33,6 @@ static inline bool has_value(const Observation *row) {
     return row && row->status == STATUS_OK;
 }
 
-bool is_kernel(const Observation *row);
 bool are_timed_alike(const Point *a, const Point *b); /* both by the launch, or both by the call */
 
 /* A note on why two measurements of one id, method and size are not of the same thing. NULL if they are. */
@@ -108,7 +108,8 @@ double row_speed(const JudgedRow *row, double before, double after);
 bool is_of_program(const Observation *row);
 bool is_program_output(const Observation *row);
 
-/* False of any other row. Outputs that each differ from round to round count as the same. */
+/* Both are false of any other row. Outputs that each differ from round to round count as the same. */
+bool commands_differ(const Observation *a, const Observation *b);
 bool outputs_differ(const Observation *a, const Observation *b);
 
 /* The last of the points is the run that is judged. */

@@ -53,7 +53,7 @@ double row_speed(const JudgedRow *row, double before, double after) {
 }
 
 static bool has_lost_on_own_link(const JudgedRow *row) {
-    if (!(row->loss > PINNED_LOSS) || is_kernel(row->now) || !is_one_of(row->id, "link.h2d|link.d2h"))
+    if (!(row->loss > PINNED_LOSS) || row->now->is_kernel || !is_one_of(row->id, "link.h2d|link.d2h"))
         return false;
     const DeviceFacts *before = &row->reference->run->record->device, *now = &row->now->run->record->device;
     return now->type == DEVICE_GPU && now->uuid && strings_equal(before->uuid, now->uuid);
@@ -68,7 +68,7 @@ JudgedRow row_new(Arena *arena, const Criteria *criteria, const Observation *ref
         .verdict = VERDICT_MISSING,
         .now = now,
         .reference = reference,
-        .threshold = criteria_threshold(criteria, either->id, is_kernel(either)),
+        .threshold = criteria_threshold(criteria, either->id, either->is_kernel),
         .change_low = NAN,
         .change_high = NAN,
         .clock_change = NAN,
@@ -117,7 +117,7 @@ static void judge_by_status(Arena *arena, JudgedRow *row) {
         row->verdict = VERDICT_REGRESSED;
         row->cause = likely_cause(NAN, before, now);
     } else if (!has_value(now) && (has_value(before) || has_status(before, STATUS_FAILED))) {
-        row->remedy = is_kernel(before)    ? FOR_MISSING_KERNEL
+        row->remedy = before->is_kernel    ? FOR_MISSING_KERNEL
                       : of_program && !now ? FOR_MISSING_PROGRAM
                                            : FOR_MISSING_ROW;
     } else {
@@ -163,7 +163,7 @@ bool row_is_untestable(Arena *arena, JudgedRow *row) {
     } else if (now->point && before->point && !are_timed_alike(before->point, now->point)) {
         row->cause = CAUSE_METHOD;
         row_doubt(arena, row, "one side does not give the operator's calls", "Place the older trace again.");
-    } else if (is_kernel(now)) {
+    } else if (now->is_kernel) {
         row->cause = CAUSE_METHOD;
         row_doubt(arena, row, arena_format(arena, "it does %.3g times the work", now->size / before->size),
                   FOR_OTHER_PROBLEM);
@@ -193,7 +193,7 @@ void row_convict(Arena *arena, JudgedRow *row) {
 }
 
 static void say_what_would_settle(JudgedRow *row, const Contrast *contrast) {
-    const bool of_kernel = is_kernel(row->now);
+    const bool of_kernel = row->now->is_kernel;
     if (of_kernel && row->now->estimate.rounds < 2)
         row->remedy = isnan(row->change_low) ? FOR_ONE_PROFILE : FOR_NOISY_PROFILES;
     else if (!of_kernel && measurement_type(row->id).form == FORM_SUSTAINED)
@@ -225,7 +225,7 @@ void row_test(Arena *arena, JudgedRow *row, const Reference *reference) {
 
     const double speed = row_speed(row, row->before, row->after);
     if (row->verdict != VERDICT_UNCHANGED && fabs(row->loss) > row->threshold &&
-        !(is_kernel(row->now) && row->verdict == VERDICT_INCONCLUSIVE))
+        !(row->now->is_kernel && row->verdict == VERDICT_INCONCLUSIVE))
         row->cause = likely_cause(speed, row->reference, row->now);
     if (row->reference)
         split_change(row, speed);

@@ -1,7 +1,9 @@
 #include "record/measurements.h"
+#include "base/map.h"
 #include "base/memory.h"
 #include <fnmatch.h>
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 typedef struct {
@@ -183,7 +185,7 @@ bool id_is_of_node(const char *id) {
     return string_starts_with(id, "peer.") || string_ends_with(id, ".together");
 }
 
-MeasurementType measurement_type(const char *id) {
+static MeasurementType read_id(const char *id) {
     MeasurementType type = {
         .group = GROUP_OTHER, .pace = PACE_BOTH_CLOCKS, .reaches_dram = true, .read_share = NAN};
     memcpy(type.base, id, strnlen(id, sizeof type.base - 1));
@@ -215,6 +217,22 @@ MeasurementType measurement_type(const char *id) {
     if (type.sets_roof && type.roof->flags & ROOF_MEMORY_CLOCK)
         type.read_share = row->read_share;
     return type;
+}
+
+/* A fleet asks millions of times, so the table's own ids are read once. */
+static Map types_by_id;
+
+static void read_known_ids(void) {
+    FOR_EACH (row, rows, COUNT_OF(rows))
+        *(MeasurementType *)map_obtain_named(&types_by_id, row->id, sizeof(MeasurementType)) =
+            read_id(row->id);
+}
+
+MeasurementType measurement_type(const char *id) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_known_ids);
+    const MeasurementType *known = map_get_named(&types_by_id, id);
+    return known ? *known : read_id(id);
 }
 
 const char *measurement_id_at(size_t index) {

@@ -42,7 +42,7 @@ const Neighbour *neighbour_of_record(const Record *record, const Record *other) 
 }
 
 bool are_of_other_links(const Record *a, const Record *b, const char *id) {
-    if (!a->node || !id_is_of_node(id))
+    if (!id_is_of_node(id) || !a->node)
         return false;
     const Neighbour *named = neighbour_of_row(a, id);
     for (size_t i = 0; i < a->node->neighbour_count; i++) {

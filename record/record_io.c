@@ -52,17 +52,17 @@ Record *record_from_json(const json_t *document, Error *error) {
     return NULL;
 }
 
-static json_t *parse_document(const Text *text, Error *error) {
+static const json_t *parse_document(Arena *arena, const Text *text, Error *error) {
     const char *start = text_string(text) + strspn(text_string(text), " \t\r\n");
     if (start == text_string(text) + text->length)
         return FAIL_NULL(error, "the file is empty; measure again with 'rafter run'");
     if (*start != '{')
         return FAIL_NULL(error, "not a Rafter result: give the result.json that 'rafter run' writes");
     json_error_t fault;
-    json_t *document = json_parse(text, &fault);
+    const json_t *document = json_read(arena, text, 0, &fault);
     /* Other programs write a large rate as an integer of any length. */
     if (!document && json_error_code(&fault) == json_error_numeric_overflow)
-        document = json_loadb(text->data, text->length, JSON_DECODE_INT_AS_REAL, &fault);
+        document = json_read(arena, text, JSON_DECODE_INT_AS_REAL, &fault);
     if (document)
         return document;
     bool at_end =
@@ -76,7 +76,8 @@ static json_t *parse_document(const Text *text, Error *error) {
 Record *record_parse(const char *bytes, size_t length, Error *error) {
     ScopedText text = {0};
     text_add_decoded(&text, bytes, length);
-    json_auto_t *document = parse_document(&text, error);
+    ScopedArena arena = {0};
+    const json_t *document = parse_document(&arena, &text, error);
     return document ? record_from_json(document, error) : NULL;
 }
 

@@ -75,7 +75,7 @@ static void add_gap_if_left(Judgement *judgement, const History *left, const His
         is_slower = is_slower || (row->is_chosen && are_comparable(before, row) &&
                                   loss_of_change(row->estimate.value / before->estimate.value - 1,
                                                  lower_is_better(row->unit)) >
-                                      2 * criteria_threshold(judgement->criteria, row->id, is_kernel(row)));
+                                      2 * criteria_threshold(judgement->criteria, row->id, row->is_kernel));
     }
     if (is_slower && run_order(last, first) < 0)
         judgement_add_gap(

@@ -195,7 +195,7 @@ static Levels levels_of(const Inspection *inspection, const Measurement *row, co
     Levels levels = {standard, standard.pass_share, standard.fault_share,
                      NULL,     standard.doubt,      COUNTS_IN_HEALTH};
     const double share = row->clock_hz / standard.clock_hz;
-    if (is_virtual_share(device) && !standard.like) {
+    if (!standard.like && is_virtual_share(device)) {
         doubt_down_to(&levels, VIRTUAL_SHARE, FOR_VIRTUAL_GPU, COUNTS_IN_HEALTH);
     } else if (type->pace == PACE_HOST) {
         return levels;

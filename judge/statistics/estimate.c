@@ -130,10 +130,6 @@ double estimate_variance(const Estimate *estimate) {
     return estimate->round_variance / estimate->rounds + estimate->run_variance;
 }
 
-static int best_first(const void *left, const void *right) {
-    return doubles_ascending(right, left);
-}
-
 static Peers median_and_scatter(const double *scores, size_t count) {
     const double centre = stats_median(scores, count);
     SCOPED double *distances = allocate(count, sizeof *distances);
@@ -142,18 +138,18 @@ static Peers median_and_scatter(const double *scores, size_t count) {
     return (Peers){centre, DEVIATIONS_PER_MAD * stats_median(distances, count), count};
 }
 
-/* Fills `sorted`, and gives how many are known. */
-static size_t sort_known(double *sorted, const double *values, size_t count) {
-    size_t known = 0;
+/* Fills `known` with those that are not NaN, and gives how many they are. */
+static size_t take_known(double *known, const double *values, size_t count) {
+    size_t taken = 0;
     for (size_t i = 0; i < count; i++)
         if (!isnan(values[i]))
-            sorted[known++] = values[i];
-    qsort(sorted, known, sizeof *sorted, best_first);
-    return known;
+            known[taken++] = values[i];
+    return taken;
 }
 
 Peers peers_of(const double *values, size_t count) {
-    return healthy_peers_of(values, count, INFINITY);
+    SCOPED double *known = allocate(count, sizeof *known);
+    return median_and_scatter(known, take_known(known, values, count));
 }
 
 #define SMALL_GROUP 8 /* one node, of which a fault may slow all but one */
@@ -168,9 +164,14 @@ static double least_lead(size_t best, size_t count, double threshold) {
     return count <= RACK && 2 * threshold < BEYOND_SOUND_BOARDS ? fmin(lead, BEYOND_SOUND_BOARDS) : lead;
 }
 
+static int best_first(const void *left, const void *right) {
+    return doubles_ascending(right, left);
+}
+
 Peers healthy_peers_of(const double *scores, size_t count, double threshold) {
     SCOPED double *sorted = allocate(count, sizeof *sorted);
-    const size_t known = sort_known(sorted, scores, count);
+    const size_t known = take_known(sorted, scores, count);
+    qsort(sorted, known, sizeof *sorted, best_first);
     Peers peers = median_and_scatter(sorted, known);
     for (size_t best = known / 2; best > 0; best--) {
         const double lead = sorted[best - 1] - sorted[best];
