@@ -30,7 +30,7 @@ static void add_switch(Differences *list, const char *what, Switch before, Switc
     add_text(list, what, words[before], words[after]);
 }
 
-void differences_of_settings(Differences *list, const DeviceFacts *before, const DeviceFacts *after) {
+static void add_settings(Differences *list, const DeviceFacts *before, const DeviceFacts *after) {
     add_text(list, "driver", before->driver, after->driver);
     add_text(list, "platform", before->platform, after->platform);
     add_text(list, "compiler", before->compiler, after->compiler);
@@ -46,25 +46,19 @@ void differences_of_settings(Differences *list, const DeviceFacts *before, const
     add_number(list, "PCIe width", before->pcie_width, after->pcie_width, "");
 }
 
-void differences_of_devices(Differences *list, const DeviceFacts *before, const DeviceFacts *after) {
+static void add_identity(Differences *list, const DeviceFacts *before, const DeviceFacts *after) {
     add_text(list, "device", before->name, after->name);
     add_text(list, "UUID", before->uuid, after->uuid);
     add_text(list, "back end", before->backend, after->backend);
     add_number(list, "NUMA node", before->numa_node, after->numa_node, "");
-    differences_of_settings(list, before, after);
 }
 
-void differences_of_hosts(Differences *list, const Host *before, const Host *after) {
+static void add_host(Differences *list, const Host *before, const Host *after) {
     add_text(list, "host", before->name, after->name);
     add_text(list, "OS", before->os, after->os);
     add_text(list, "OS kernel", before->kernel, after->kernel);
     add_text(list, "CPU", before->cpu, after->cpu);
     add_text(list, "CPU governor", before->governor, after->governor);
-}
-
-void differences_of_programs(Differences *list, const ProgramFacts *before, const ProgramFacts *after) {
-    if (before && after)
-        add_text(list, "program", before->name, after->name);
 }
 
 static const char *throttle_text(Arena *arena, unsigned throttle) {
@@ -102,7 +96,7 @@ static void add_bytes(Differences *list, const char *what, double before, double
         add_text(list, what, quantity_bytes(before).text, quantity_bytes(after).text);
 }
 
-void differences_of_sizes(Differences *list, const Record *before, const Record *after) {
+static void add_sizes(Differences *list, const Record *before, const Record *after) {
     add_bytes(list, "memory size", before->device.memory_bytes, after->device.memory_bytes);
     add_bytes(list, "L1 cache size", record_cache_bytes(before, "l1"), record_cache_bytes(after, "l1"));
     add_bytes(list, "L2 cache size", record_cache_bytes(before, "l2"), record_cache_bytes(after, "l2"));
@@ -145,7 +139,8 @@ static void add_series(Differences *list, const Curve *curve, const CurveSeries 
     add_text(list, what, sample_text(list->arena, curve, was), sample_text(list->arena, curve, is));
 }
 
-void differences_of_curves(Differences *list, const Record *before, const Record *after) {
+/* For each series that moved, the sample that moved most. */
+static void add_curves(Differences *list, const Record *before, const Record *after) {
     for (size_t i = 0; i < after->curve_count; i++) {
         const Curve *is = &after->curves[i], *was = record_curve(before, is->name);
         for (size_t j = 0; was && j < is->series_count; j++)
@@ -153,6 +148,22 @@ void differences_of_curves(Differences *list, const Record *before, const Record
                 if (!strings_differ(series->name, is->series[j].name))
                     add_series(list, is, series, &is->series[j]);
     }
+}
+
+void differences_of_runs(Differences *list, const ObservedRun *was, const ObservedRun *is, unsigned parts) {
+    const Record *before = was->record, *after = is->record;
+    if (parts & OF_IDENTITY)
+        add_identity(list, &before->device, &after->device);
+    if (parts & OF_SETTINGS)
+        add_settings(list, &before->device, &after->device);
+    if (parts & OF_HOST)
+        add_host(list, &before->host, &after->host);
+    if (parts & OF_PROGRAM && before->program && after->program)
+        add_text(list, "program", before->program->name, after->program->name);
+    if (parts & OF_SIZES)
+        add_sizes(list, before, after);
+    if (parts & OF_CURVES)
+        add_curves(list, before, after);
 }
 
 const char *differences_text(const Differences *list) {

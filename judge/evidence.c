@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "judge/stages.h"
 #include <math.h>
 #include <stdlib.h>
@@ -26,15 +27,16 @@ void add_checks_of_run(Judgement *judgement, JudgedDevice *device, const Observe
             *ARENA_APPEND(&judgement->arena, device->checks, device->check_count) = *check;
 }
 
-ReferenceRuns reference_runs_of(ObservedRun *const *runs, size_t count, const ObservedRun *now) {
-    ReferenceRuns best = {.other_mode = runs[0]->record->device.power_mode, .power_limit_w = NAN};
-    for (size_t i = 0; i < count; i++) {
-        if (!strings_differ(runs[i]->record->device.power_mode, now->record->device.power_mode))
+ReferenceRuns reference_runs_of(Runs runs, const ObservedRun *now) {
+    ReferenceRuns best = {.other_mode = runs.runs[0]->record->device.power_mode, .power_limit_w = NAN};
+    for (size_t i = 0; i < runs.count; i++) {
+        const ObservedRun *run = runs.runs[i];
+        if (!strings_differ(run->record->device.power_mode, now->record->device.power_mode))
             best.other_mode = NULL;
-        best.is_whole = best.is_whole || runs[i]->record->complete;
-        best.is_undisturbed = best.is_undisturbed || !runs[i]->is_disturbed;
-        best.is_unslowed = best.is_unslowed || !runs[i]->may_be_slowed;
-        best.power_limit_w = fmax(best.power_limit_w, runs[i]->record->device.power_limit_w);
+        best.is_whole = best.is_whole || run->record->complete;
+        best.is_undisturbed = best.is_undisturbed || !run->is_disturbed;
+        best.is_unslowed = best.is_unslowed || !run->may_be_slowed;
+        best.power_limit_w = fmax(best.power_limit_w, run->record->device.power_limit_w);
     }
     return best;
 }
@@ -113,12 +115,12 @@ static void add_gap_for_earlier_fault(Judgement *judgement, JudgedDevice *device
 }
 
 /* Runs that all lack a date are taken in the order of their paths. */
-static void add_gap_for_dates(Judgement *judgement, JudgedDevice *device, const History *history) {
+static void add_gap_for_dates(Judgement *judgement, JudgedDevice *device, History history) {
     struct tm today;
     gmtime_r(&(time_t){time(NULL)}, &today);
-    for (size_t i = 0; history->count > 1 && history_newest(history)->record->created && i < history->count;
+    for (size_t i = 0; history.count > 1 && history_newest(&history)->record->created && i < history.count;
          i++) {
-        const ObservedRun *run = history->runs[i];
+        const ObservedRun *run = history.runs[i];
         const char *created = run->record->created;
         const long year = created ? strtol(created, NULL, 10) : 0;
         if (year >= FIRST_YEAR && year <= 1900 + today.tm_year + YEARS_AHEAD)
@@ -152,9 +154,9 @@ void add_gaps(Judgement *judgement, JudgedDevice *device, const History *own,
               const ReferenceRuns *reference) {
     const size_t known = device->check_count;
     if (own)
-        add_gap_for_dates(judgement, device, own);
+        add_gap_for_dates(judgement, device, *own);
     if (device->check_count == known) /* its earlier runs are a history too */
-        add_gap_for_dates(judgement, device, &(History){device->history.runs, device->history.count - 1});
+        add_gap_for_dates(judgement, device, device_past(device));
     if (own && !run_hard_fault(device->run))
         add_gap_for_earlier_fault(judgement, device, own);
     if (reference)
@@ -163,9 +165,29 @@ void add_gaps(Judgement *judgement, JudgedDevice *device, const History *own,
     check_nvlinks_against_past(judgement, device);
 }
 
-bool check_globs(Judgement *judgement, const Map *names, bool of_kernels, Error *error) {
-    const char *unmatched = arena_keep(&judgement->arena, criteria_unmatched(judgement->criteria, names));
+static void add_names(Map *names, const History *history) {
+    for (size_t i = 0; i < history->count; i++)
+        FOR_EACH (row, history->runs[i]->rows, history->runs[i]->row_count)
+            if (row->status != STATUS_UNSUPPORTED)
+                map_intern(names, row->id);
+}
+
+bool check_globs(Judgement *judgement, Error *error) {
+    const Criteria *criteria = judgement->criteria;
+    if (!criteria->only && !criteria->override_count)
+        return true;
+    ScopedMap names = {0};
+    bool of_kernels = false, has_rows = judgement->question == QUESTION_HEALTH;
+    FOR_EACH (device, judgement->devices, judgement->device_count) {
+        of_kernels = of_kernels || device->of_kernels;
+        has_rows = has_rows || device->row_count || device->counts[VERDICT_UNCHANGED];
+        add_names(&names, &device->history);
+    }
+    SCOPED char *unmatched = criteria_unmatched(criteria, &names);
     if (unmatched)
         judgement_add_gap(judgement, GAP_UNJUDGED, unmatched, "--only asks for it, but no run measured it");
-    return criteria_check_globs(judgement->criteria, names, of_kernels, error);
+    return criteria_check_globs(criteria, &names, of_kernels, error) &&
+           (has_rows || !criteria->only ||
+            FAIL(error, "--only '%s' matches nothing that was measured; `rafter show` lists the names",
+                 criteria->only));
 }

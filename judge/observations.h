@@ -10,11 +10,13 @@
 
 typedef struct ObservedRun ObservedRun;
 
-/* The runs that one command made of a node's devices, in the order of their ids. */
 typedef struct {
     ObservedRun **runs;
     size_t count;
-} NodeRuns;
+} Runs;
+
+typedef Runs History;  /* of one device through one back end, oldest first; at least one */
+typedef Runs NodeRuns; /* that one command made of a node's devices, in the order of their ids */
 
 /* What one run says of one row: a measurement, or a user's kernel. A fleet keeps one for each row of each
  * device, so it is small. */
@@ -73,6 +75,7 @@ struct ObservedRun {
     const Record *record; /* in a fleet, only what run_cut_down keeps */
     Record *own_record;   /* the same, unless it is borrowed */
     const char *path;
+    size_t place;      /* in its Results; of two runs of one second, the later counts as the newer */
     Observation *rows; /* in the record's order */
     size_t row_count;
     uint32_t *by_key; /* their places, in the order of their keys */
@@ -92,12 +95,6 @@ struct ObservedRun {
     const ObservedRun *known_good; /* that `health` holds it against, or NULL */
 };
 
-/* The runs of one device through one back end. */
-typedef struct {
-    ObservedRun **runs; /* oldest first; at least one */
-    size_t count;
-} History;
-
 typedef struct {
     const char *path, *reason;
 } UnreadableFile;
@@ -111,7 +108,8 @@ typedef struct {
     size_t device_count;
     UnreadableFile *unreadable; /* only a fleet goes on without them */
     size_t unreadable_count;
-    Map *by_uuid; /* with the host, to each device's place; NULL once a run has no UUID to go by */
+    Map *places;      /* in `devices`: by UUID and host, and of each host's first device */
+    bool lacks_uuids; /* some run has none to go by */
 } Results;
 
 /* Opens a RESULT argument, which may be more than a file. The judge's caller supplies it. */

@@ -48,14 +48,14 @@ static void prefer_runs(History *history, RunTest *test, const ObservedRun *now)
 }
 
 History past_of(Arena *arena, const History *base, ObservedRun *now) {
-    History past = {arena_allocate(arena, (base ? base->count : 0) + 1, sizeof(ObservedRun *)), 0};
+    History past = {0};
     for (size_t i = 0; base && i < base->count; i++)
-        past.runs[past.count++] = base->runs[i];
+        runs_add(arena, &past, base->runs[i]);
     prefer_runs(&past, is_another_run, now);
     prefer_runs(&past, is_same_kind, now);
     prefer_runs(&past, is_same_mode, now);
     prefer_runs(&past, is_usable, now);
-    past.runs[past.count++] = now;
+    runs_add(arena, &past, now);
     return past;
 }
 
@@ -87,9 +87,7 @@ bool past_has_value(const History *history, const Observation *like) {
 }
 
 static void add_settings(Differences *list, const TrendPoint *before, const TrendPoint *after) {
-    const Record *was = before->observation->run->record, *is = after->observation->run->record;
-    differences_of_settings(list, &was->device, &is->device);
-    differences_of_hosts(list, &was->host, &is->host);
+    differences_of_runs(list, before->observation->run, after->observation->run, OF_SETTINGS | OF_HOST);
 }
 
 /* A driver changes at one stroke, so it explains no drift. */

@@ -54,7 +54,9 @@ static const Observation *typical_row(const Observation *const *rows, const doub
 }
 
 /* Runs that other work may have slowed set no standard, unless there are no others. */
-PeerColumn column_of(ObservedRun *const *runs, size_t count, const Observation *like, double threshold) {
+PeerColumn column_of(Runs peers, const Observation *like, double threshold) {
+    ObservedRun *const *runs = peers.runs;
+    const size_t count = peers.count;
     SCOPED const Observation **rows = allocate(count, sizeof(Observation *));
     bool any_unslowed = false;
     for (size_t i = 0; i < count; i++) {

@@ -1,16 +1,14 @@
 #include "base/memory.h"
+#include "base/threads.h"
 #include "judge/inspection/inspection.h"
 #include "record/record_io.h"
 #include <dirent.h>
 #include <errno.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-enum { MOST_THREADS = 8, MOST_RUNS = 2000 };
+enum { MOST_RUNS = 2000 };
 
 typedef struct {
     const char *path;
@@ -18,8 +16,7 @@ typedef struct {
     ObservedRun *run; /* NULL too for valid JSON of another kind, such as a saved verdict */
 } ResultFile;
 
-/* The files under a folder, while they are found and read. The threads that read them share `words` and
- * `next`. */
+/* The files under a folder, while they are found and read. */
 typedef struct {
     Arena *arena;
     const Loading *loading;
@@ -29,7 +26,6 @@ typedef struct {
     const char **folders; /* those to visit, in the order met */
     size_t folder_count;
     Map seen; /* a set of inodes */
-    atomic_size_t next;
 } Walk;
 
 static void add_file(Walk *walk, const char *path, int failure) {
@@ -112,49 +108,28 @@ static ObservedRun *run_of(Record *record, const char *path, const Loading *load
     return run;
 }
 
-static void *read_files(void *argument) {
-    Walk *walk = argument;
-    for (size_t i; (i = atomic_fetch_add(&walk->next, 1)) < walk->count;) {
-        ResultFile *file = &walk->files[i];
-        Error error;
-        Record *record = file->failure ? NULL : record_read(file->path, &error);
-        if (record && record->source && walk->loading->is_fleet)
-            record_free(record);
-        else if (record)
-            file->run = run_of(record, file->path, walk->loading, walk->words);
-        else if (!file->failure && !is_other_json(file->path))
-            file->failure = string_copy(error.message);
-    }
-    return NULL;
-}
-
-static void read_on_threads(Walk *walk) {
-    pthread_t threads[MOST_THREADS - 1];
-    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    size_t count = 0;
-    json_object_seed(0); /* jansson asks for this before threads use it */
-    while (count < COUNT_OF(threads) && (long)count + 1 < cores &&
-           pthread_create(&threads[count], NULL, read_files, walk) == 0)
-        count++;
-    read_files(walk);
-    while (count)
-        pthread_join(threads[--count], NULL);
+/* On several threads at once. */
+static void read_file(void *context, size_t index) {
+    const Walk *walk = context;
+    ResultFile *file = &walk->files[index];
+    Error error;
+    Record *record = file->failure ? NULL : record_read(file->path, &error);
+    if (record && record->source && walk->loading->is_fleet)
+        record_free(record);
+    else if (record)
+        file->run = run_of(record, file->path, walk->loading, walk->words);
+    else if (!file->failure && !is_other_json(file->path))
+        file->failure = string_copy(error.message);
 }
 
 int run_order(const ObservedRun *a, const ObservedRun *b) {
     return strcmp(a->record->created ? a->record->created : "", b->record->created ? b->record->created : "");
 }
 
-typedef struct {
-    ObservedRun *run;
-    size_t place; /* of two runs of one second, the later place counts as the newer */
-    bool by_host;
-} SortedRun;
-
-static int by_host_and_date(const void *left, const void *right) {
-    const SortedRun *a = left, *b = right;
-    int order = a->by_host ? strcmp(run_host(a->run), run_host(b->run)) : 0;
-    order = order ? order : run_order(a->run, b->run);
+static int by_host_and_date(const void *left, const void *right, void *by_host) {
+    const ObservedRun *a = *(ObservedRun *const *)left, *b = *(ObservedRun *const *)right;
+    int order = *(bool *)by_host ? strcmp(run_host(a), run_host(b)) : 0;
+    order = order ? order : run_order(a, b);
     return order ? order : ORDER(a->place, b->place);
 }
 
@@ -176,22 +151,11 @@ static Map *map_in(Arena *arena) {
 }
 
 /* In a fleet the host counts too, since some drivers give every device of a model the same UUID. */
-const History *results_find(const Results *results, const Record *record, bool is_fleet) {
-    SCOPED char *key = results->by_uuid && is_fleet ? uuid_key(record) : NULL;
-    if (key) {
-        const size_t *place = map_get_named(results->by_uuid, key);
-        return place ? &results->devices[*place] : NULL;
-    }
+History *results_find(const Results *results, const Record *record, bool is_fleet) {
     const char *host = run_host(&(ObservedRun){.record = record});
-    size_t first = 0;
-    for (size_t end = is_fleet ? results->device_count : 0; first < end;) {
-        const size_t middle = (first + end) / 2;
-        if (strcmp(run_host(results->devices[middle].runs[0]), host) < 0)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    for (size_t i = first; i < results->device_count; i++) {
+    SCOPED char *key = is_fleet && !results->lacks_uuids ? uuid_key(record) : NULL;
+    const size_t *first = is_fleet ? map_get_named(results->places, key ? key : host) : &(size_t){0};
+    for (size_t i = first ? *first : results->device_count; i < results->device_count; i++) {
         const ObservedRun *newest = history_newest(&results->devices[i]);
         if (is_fleet && strcmp(run_host(newest), host) != 0)
             break;
@@ -201,53 +165,55 @@ const History *results_find(const Results *results, const Record *record, bool i
     return NULL;
 }
 
-static void sort_by_device(Results *results, SortedRun *runs, size_t count, const Criteria *criteria) {
-    qsort(runs, count, sizeof *runs, by_host_and_date);
-    SCOPED ObservedRun **all = allocate(count, sizeof(ObservedRun *));
-    for (size_t i = 0; i < count; i++)
-        all[i] = runs[i].run;
-    inspect_nodes(&results->arena, all, count, criteria, false);
-    results->by_uuid = map_in(&results->arena);
-    for (size_t i = 0; i < count; i++) {
-        const History *known = results_find(results, runs[i].run->record, runs[i].by_host);
-        History *history = known ? &results->devices[known - results->devices]
-                                 : ARENA_APPEND(&results->arena, results->devices, results->device_count);
-        history->runs = arena_grow(&results->arena, history->runs, history->count, sizeof(ObservedRun *));
-        history->runs[history->count++] = runs[i].run;
-        SCOPED char *key = uuid_key(runs[i].run->record);
-        results->by_uuid = key ? results->by_uuid : NULL;
-        if (results->by_uuid)
-            *(size_t *)map_obtain_named(results->by_uuid, key, sizeof(size_t)) =
-                (size_t)(history - results->devices);
+static void note_place(Results *results, const char *key, const History *device) {
+    if (key && !map_get_named(results->places, key))
+        *(size_t *)map_obtain_named(results->places, key, sizeof(size_t)) =
+            (size_t)(device - results->devices);
+}
+
+static void sort_by_device(Results *results, Runs all, bool by_host, const Criteria *criteria) {
+    for (size_t i = 0; i < all.count; i++)
+        all.runs[i]->place = i;
+    if (all.count)
+        qsort_r(all.runs, all.count, sizeof(ObservedRun *), by_host_and_date, &by_host);
+    inspect_nodes(&results->arena, &all, criteria, false);
+    results->places = map_in(&results->arena);
+    for (size_t i = 0; i < all.count; i++) {
+        History *device = results_find(results, all.runs[i]->record, by_host);
+        device = device ? device : ARENA_APPEND(&results->arena, results->devices, results->device_count);
+        runs_add(&results->arena, device, all.runs[i]);
+        SCOPED char *key = uuid_key(all.runs[i]->record);
+        results->lacks_uuids |= !key;
+        note_place(results, key, device);
+        note_place(results, run_host(all.runs[i]), device);
     }
 }
 
 void results_of(Results *results, Record *const *records, size_t count, const Criteria *criteria) {
-    SCOPED SortedRun *runs = allocate(count, sizeof *runs);
+    Runs all = {0};
     for (size_t i = 0; i < count; i++)
-        runs[i] = (SortedRun){run_inspected(&results->arena, records[i], criteria), i, true};
+        runs_add(&results->arena, &all, run_inspected(&results->arena, records[i], criteria));
     results->is_folder = count > 1;
-    sort_by_device(results, runs, count, criteria);
+    sort_by_device(results, all, true, criteria);
 }
 
 static bool load_folder(Results *results, const char *folder, const Loading *loading, Error *error) {
     Walk walk = {&results->arena, loading, .words = map_in(&results->arena)};
     find_files(&walk, folder);
     const bool fits = loading->is_fleet || walk.count <= MOST_RUNS;
+    json_object_seed(0); /* jansson asks for this before threads use it */
     if (fits)
-        read_on_threads(&walk);
-    SCOPED SortedRun *runs = allocate(walk.count, sizeof *runs);
-    size_t count = 0;
+        threads_run(walk.count, read_file, &walk);
+    Runs all = {0};
     FOR_EACH (file, walk.files, walk.count) {
         if (file->run)
-            runs[count] = (SortedRun){arena_adopt(walk.arena, file->run, run_free), count, loading->is_fleet};
-        count += file->run != NULL;
+            runs_add(walk.arena, &all, arena_adopt(walk.arena, file->run, run_free));
         if (file->failure)
             *ARENA_APPEND(walk.arena, results->unreadable, results->unreadable_count) =
                 (UnreadableFile){file->path, arena_keep(walk.arena, file->failure)};
     }
     free(walk.files);
-    sort_by_device(results, runs, count, loading->criteria);
+    sort_by_device(results, all, loading->is_fleet, loading->criteria);
     if (!fits)
         return FAIL(
             error,
@@ -256,14 +222,14 @@ static bool load_folder(Results *results, const char *folder, const Loading *loa
     /* A verdict on a part of one device's evidence could be wrong. */
     if (results->unreadable_count && !loading->is_fleet)
         return FAIL(error, "%s", results->unreadable[0].reason);
-    if (!count && results->unreadable_count)
+    if (!all.count && results->unreadable_count)
         return FAIL(error, "no result under %s can be read: %s", folder, results->unreadable[0].reason);
-    if (!count && loading->except)
+    if (!all.count && loading->except)
         return FAIL(error, "there is no result under %s, apart from the sweep itself; name an earlier sweep",
                     folder);
-    return count || FAIL(error, "there is no result under %s; make %s", folder,
-                         loading->is_fleet ? "them with `rafter run -d all -o DIR/%h`"
-                                           : "one with `rafter run -o DIR`");
+    return all.count || FAIL(error, "there is no result under %s; make %s", folder,
+                             loading->is_fleet ? "them with `rafter run -d all -o DIR/%h`"
+                                               : "one with `rafter run -o DIR`");
 }
 
 bool results_load(Results *results, const char *argument, const Loading *loading, Error *error) {
@@ -273,12 +239,10 @@ bool results_load(Results *results, const char *argument, const Loading *loading
     if (results->is_folder)
         return load_folder(results, argument, loading, error);
     Record *record = loading->open(argument, error);
-    if (record)
-        sort_by_device(
-            results,
-            &(SortedRun){.run = arena_adopt(&results->arena,
-                                            run_of(record, argument, loading, map_in(&results->arena)),
-                                            run_free)},
-            1, loading->criteria);
-    return record != NULL;
+    if (!record)
+        return false;
+    ObservedRun *run = run_of(record, argument, loading, map_in(&results->arena));
+    arena_adopt(&results->arena, run, run_free);
+    sort_by_device(results, (Runs){&run, 1}, false, loading->criteria);
+    return true;
 }

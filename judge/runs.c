@@ -68,10 +68,9 @@ const char *run_host(const ObservedRun *run) {
     return run->record->host.name ? run->record->host.name : "unknown";
 }
 
-void run_add_names(const ObservedRun *run, Map *names) {
-    FOR_EACH (row, run->rows, run->row_count)
-        if (row->status != STATUS_UNSUPPORTED)
-            map_intern(names, row->id);
+void runs_add(Arena *arena, Runs *runs, ObservedRun *run) {
+    runs->runs = arena_grow(arena, runs->runs, runs->count, sizeof(ObservedRun *));
+    runs->runs[runs->count++] = run;
 }
 
 char *kind_of_device(const DeviceFacts *device) {

@@ -10,6 +10,7 @@
 /* A run with a row for each measurement, in `arena`. It borrows the record, and is not yet inspected. */
 ObservedRun *run_new(Arena *arena, const Record *record, const Criteria *criteria);
 void run_free(void *run); /* for a run that was made with no arena */
+void runs_add(Arena *arena, Runs *runs, ObservedRun *run);
 
 /* Replaces the rows of placed records by their kernels, and those kernels' total. */
 void runs_observe_kernels(const History *history, const Criteria *criteria);
@@ -20,8 +21,6 @@ void run_cut_down(ObservedRun *run, Map *words);
 
 /* NULL if absent, or if `run` is. */
 const Observation *run_find(const ObservedRun *run, const Observation *like);
-
-void run_add_names(const ObservedRun *run, Map *names);
 
 /* Whether they hold the same values from the same time, so that one is no evidence for the other. */
 bool runs_are_copies(const ObservedRun *a, const ObservedRun *b);
@@ -44,7 +43,7 @@ bool are_comparable(const Observation *a, const Observation *b);
 /* results.c */
 
 /* The history in `results` of the record's device, or NULL. */
-const History *results_find(const Results *results, const Record *record, bool is_fleet);
+History *results_find(const Results *results, const Record *record, bool is_fleet);
 
 /* Orders two runs by their dates, like strcmp. */
 int run_order(const ObservedRun *a, const ObservedRun *b);
@@ -57,18 +56,20 @@ Cause likely_cause(double speed, const Observation *before, const Observation *a
 /* Sets the row's change in clock, and in work per clock. */
 void split_change(JudgedRow *row, double speed);
 
-/* differences.c. Each appends what both sides know and do not share. Settings leave out a device's identity.
- */
+/* differences.c. Each appends what both sides know and do not share. */
 
-void differences_of_devices(Differences *list, const DeviceFacts *before, const DeviceFacts *after);
-void differences_of_settings(Differences *list, const DeviceFacts *before, const DeviceFacts *after);
-void differences_of_hosts(Differences *list, const Host *before, const Host *after);
-void differences_of_programs(Differences *list, const ProgramFacts *before, const ProgramFacts *after);
+enum {
+    OF_IDENTITY = 1,
+    OF_SETTINGS = 2,
+    OF_HOST = 4,
+    OF_PROGRAM = 8,
+    OF_SIZES = 16,
+    OF_CURVES = 32,
+    OF_ALL = 63
+};
+
+void differences_of_runs(Differences *list, const ObservedRun *was, const ObservedRun *is, unsigned parts);
 void differences_of_rows(Differences *list, const Observation *was, const Observation *is);
-void differences_of_sizes(Differences *list, const Record *before, const Record *after); /* memory, caches */
-
-/* For each series that moved, the sample that moved most. */
-void differences_of_curves(Differences *list, const Record *before, const Record *after);
 
 /* test.c: the one test of a row, whatever it is held against. */
 
@@ -145,7 +146,7 @@ typedef struct {
     size_t having;              /* how many were measured so, though other work may have slowed them */
 } PeerColumn;
 
-PeerColumn column_of(ObservedRun *const *runs, size_t count, const Observation *like, double threshold);
+PeerColumn column_of(Runs peers, const Observation *like, double threshold);
 double column_centre(const PeerColumn *column);
 
 /* `standard` is `own`, the column of the device's group, or that of a baseline. The fleet has `value_count`
@@ -171,7 +172,7 @@ typedef struct {
     double power_limit_w;
 } ReferenceRuns;
 
-ReferenceRuns reference_runs_of(ObservedRun *const *runs, size_t count, const ObservedRun *now);
+ReferenceRuns reference_runs_of(Runs runs, const ObservedRun *now);
 
 /* Adds the faults and doubts of a run of the device, but for those that its rows or checks already tell. */
 void add_checks_of_run(Judgement *judgement, JudgedDevice *device, const ObservedRun *run, CheckScope scope);
@@ -183,8 +184,8 @@ void add_gaps(Judgement *judgement, JudgedDevice *device, const History *own, co
 /* The first fault that no rate rests on: a wrong result or an error count. NULL if it has none. */
 const RunCheck *run_hard_fault(const ObservedRun *run);
 
-/* Refuses a mistyped glob, and adds a gap for one that asks for what none of `names` is. */
-bool check_globs(Judgement *judgement, const Map *names, bool of_kernels, Error *error);
+/* Refuses a mistyped glob, and adds a gap for one that asks for what none of the devices' runs holds. */
+bool check_globs(Judgement *judgement, Error *error);
 
 /* advice.c */
 
@@ -206,6 +207,11 @@ void device_add_gap(Judgement *judgement, JudgedDevice *device, const char *id, 
 void device_advise(Judgement *judgement, JudgedDevice *device, const char *format, ...) PRINTF_LIKE(3, 4);
 JudgedRow *device_row(const JudgedDevice *device, const char *id); /* NULL if absent */
 
+/* Its history, less the run that is judged. */
+static inline Runs device_past(const JudgedDevice *device) {
+    return (Runs){device->history.runs, device->history.count - 1};
+}
+
 /* conclusion.c */
 
 /* Sorts rows and checks, and sets every verdict. Returns the judgement, or frees it and gives NULL unless
@@ -219,9 +225,6 @@ JudgedDevice *add_device_with_past(Judgement *judgement, History history);
 
 /* Adds its gaps. `own` is as in add_gaps. */
 void finish_device_with_past(Judgement *judgement, JudgedDevice *device, const History *own);
-
-/* check_globs, against all that the devices' runs hold. */
-bool check_globs_of_devices(Judgement *judgement, Error *error);
 
 /* commands/host_list.c: lists of hosts are in Slurm's notation, "gpu[01-04,07],login1". */
 

@@ -18,9 +18,8 @@ static void add_absent(Judgement *judgement, const char *host, CheckState state,
     Arena *arena = &judgement->arena;
     Record *record = record_keep(arena, record_new("missing device"));
     field_set(&record->host.name, host);
-    ObservedRun **run = arena_allocate(arena, 1, sizeof(ObservedRun *));
-    *run = run_new(arena, record, judgement->criteria);
-    JudgedDevice *device = judgement_add_device(judgement, (History){run, 1});
+    JudgedDevice *device =
+        judgement_add_device(judgement, past_of(arena, NULL, run_new(arena, record, judgement->criteria)));
     judgement->absent_count++;
     *ARENA_APPEND(arena, device->checks, device->check_count) =
         (RunCheck){"devices", state, evidence, .advice = advice};

@@ -148,19 +148,19 @@ Judgement *judge_check(const Recheck *plans, size_t count, const Criteria *crite
                        void *context, Error *error) {
     Judgement *judgement = judgement_new(QUESTION_COMPARE, criteria);
     SCOPED ObservedRun **firsts = allocate(count, sizeof(ObservedRun *));
-    SCOPED size_t *places = allocate(count, sizeof *places);
-    size_t measured = 0;
-    FOR_EACH (plan, plans, count) {
-        firsts[measured] = adopt_run(judgement, measure(plan, NULL, context, error));
-        if (firsts[measured])
-            places[measured++] = (size_t)(plan - plans);
+    Runs measured = {0};
+    for (size_t i = 0; i < count; i++) {
+        firsts[i] = adopt_run(judgement, measure(&plans[i], NULL, context, error));
+        if (firsts[i])
+            runs_add(&judgement->arena, &measured, firsts[i]);
         else
             judgement_add_gap(judgement, GAP_MISSING,
-                              arena_keep(&judgement->arena, record_identity(plan->wanted)), "%s",
+                              arena_keep(&judgement->arena, record_identity(plans[i].wanted)), "%s",
                               error->message);
     }
-    inspect_nodes(&judgement->arena, firsts, measured, criteria, false);
-    for (size_t i = 0; i < measured; i++)
-        check_device(judgement, &plans[places[i]], firsts[i], measure, context);
-    return judgement_conclude(judgement, judgement->device_count && check_globs_of_devices(judgement, error));
+    inspect_nodes(&judgement->arena, &measured, criteria, false);
+    for (size_t i = 0; i < count; i++)
+        if (firsts[i])
+            check_device(judgement, &plans[i], firsts[i], measure, context);
+    return judgement_conclude(judgement, judgement->device_count && check_globs(judgement, error));
 }

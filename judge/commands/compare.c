@@ -4,45 +4,21 @@
 
 JudgedDevice *add_device_with_past(Judgement *judgement, History history) {
     JudgedDevice *device = judgement_add_device(judgement, history);
-    const Record *before = device_base(device)->record, *now = device->run->record;
-    device->of_kernels = before->source && now->source;
+    device->of_kernels = device_base(device)->record->source && device->run->record->source;
     if (device->of_kernels)
         runs_observe_kernels(&history, judgement->criteria);
     add_rows_against_past(judgement, device);
-    differences_of_devices(&device->differences, &before->device, &now->device);
-    differences_of_hosts(&device->differences, &before->host, &now->host);
-    differences_of_programs(&device->differences, before->program, now->program);
-    differences_of_sizes(&device->differences, before, now);
-    differences_of_curves(&device->differences, before, now);
+    differences_of_runs(&device->differences, device_base(device), device->run, OF_ALL);
     return device;
 }
 
 void finish_device_with_past(Judgement *judgement, JudgedDevice *device, const History *own) {
-    const ReferenceRuns earlier =
-        reference_runs_of(device->history.runs, device->history.count - 1, device->run);
+    const ReferenceRuns earlier = reference_runs_of(device_past(device), device->run);
     add_gaps(judgement, device, own, &earlier);
     if (!device_base(device)->record->source != !device->run->record->source)
         device_add_gap(
             judgement, device, "reference", "Give two placed records, or two measured ones.",
             "only one side holds placed kernels, so the roofs were compared and the kernels were not");
-}
-
-bool check_globs_of_devices(Judgement *judgement, Error *error) {
-    ScopedMap names = {0};
-    bool of_kernels = false, has_rows = false;
-    FOR_EACH (device, judgement->devices, judgement->device_count) {
-        of_kernels = of_kernels || device->of_kernels;
-        has_rows = has_rows || device->row_count || device->counts[VERDICT_UNCHANGED] ||
-                   judgement->question == QUESTION_HEALTH;
-        for (size_t i = 0;
-             (judgement->criteria->only || judgement->criteria->override_count) && i < device->history.count;
-             i++)
-            run_add_names(device->history.runs[i], &names);
-    }
-    return check_globs(judgement, &names, of_kernels, error) &&
-           (has_rows || !judgement->criteria->only ||
-            FAIL(error, "--only '%s' matches nothing that was measured; `rafter show` lists the names",
-                 judgement->criteria->only));
 }
 
 static bool add_device(Judgement *judgement, const Results *base, const History *earlier, const History *now,
@@ -95,5 +71,5 @@ Judgement *judge_compare(const Results *base, const Results *now, const Criteria
          (judgement->device_count ||
           FAIL(error, "BASE and NEW have no device in common; to compare two different devices, name one "
                       "result on each side, or use `rafter fleet NEW --baseline BASE`"));
-    return judgement_conclude(judgement, ok && check_globs_of_devices(judgement, error));
+    return judgement_conclude(judgement, ok && check_globs(judgement, error));
 }

@@ -1,5 +1,6 @@
 /* `fleet`: each device's newest run against its own past in a baseline, or else against like devices. */
 #include "base/memory.h"
+#include "base/threads.h"
 #include "judge/stages.h"
 #include <math.h>
 #include <stdlib.h>
@@ -17,16 +18,24 @@ enum {
 
 /* The newest runs of like devices, in the sweep and in the baseline. */
 typedef struct {
-    const History **devices;
-    ObservedRun **runs, **baselines;
-    size_t count, baseline_count;
+    Runs sweep, baseline;
+    History *devices; /* all the runs of each in the sweep */
 } Kind;
+
+/* One row across a group. */
+typedef struct {
+    const Observation *like;
+    double threshold;
+    PeerColumn own, baseline;
+} RowWork;
 
 /* A group while it is judged. */
 typedef struct {
     Judgement *judgement;
     DeviceGroup *group;
     const Kind *kind;
+    Map rows;                 /* from a row's key to its RowWork */
+    size_t link_rows;         /* how many of those are of a node */
     size_t value_count;       /* in the whole fleet */
     double critical;          /* how many standard deviations out chance may put one of them */
     Text lone_rows, new_rows; /* ids that one device alone has, and that the baseline lacks */
@@ -37,11 +46,6 @@ static Kind *kind_of(Map *kinds, const ObservedRun *run) {
     SCOPED char *kind = kind_of_device(device);
     SCOPED char *key = string_format("%s\n%s", kind, device->power_mode ? device->power_mode : "");
     return map_obtain_named(kinds, key, sizeof(Kind));
-}
-
-static void add_run(Arena *arena, ObservedRun ***runs, size_t count, ObservedRun *run) {
-    *runs = arena_grow(arena, *runs, count, sizeof(ObservedRun *));
-    (*runs)[count] = run;
 }
 
 static bool is_same_file(const ObservedRun *a, const ObservedRun *b) {
@@ -73,16 +77,25 @@ static bool is_in_place_of(const ObservedRun *run, const Observation *like) {
 static bool is_expected(const GroupWork *work, const PeerColumn *own, const PeerColumn *baseline,
                         const Observation *now) {
     return baseline->typical ||
-           (own->typical && (now || own->having > 1 || 2 * own->having >= work->kind->count));
+           (own->typical && (now || own->having > 1 || 2 * own->having >= work->kind->sweep.count));
 }
 
-static void judge_row(GroupWork *work, const Observation *like) {
+/* On several threads at once. */
+static void find_columns(void *context, size_t index) {
+    const GroupWork *work = context;
+    RowWork *row = work->rows.entries[index].value;
+    row->threshold = criteria_threshold(work->judgement->criteria, row->like->id, false);
+    row->own = column_of(work->kind->sweep, row->like, row->threshold);
+    row->baseline = column_of(work->kind->baseline, row->like, row->threshold);
+}
+
+static void judge_row(GroupWork *work, const RowWork *across) {
     Judgement *judgement = work->judgement;
     Arena *arena = &judgement->arena;
     const Kind *kind = work->kind;
-    const double threshold = criteria_threshold(judgement->criteria, like->id, false);
-    const PeerColumn own = column_of(kind->runs, kind->count, like, threshold);
-    const PeerColumn baseline = column_of(kind->baselines, kind->baseline_count, like, threshold);
+    const Observation *like = across->like;
+    const double threshold = across->threshold;
+    const PeerColumn own = across->own, baseline = across->baseline;
     const PeerColumn *standard = baseline.typical ? &baseline : &own;
     const bool has_standard =
         baseline.typical || own.having > 1; /* a lone value would be held against itself */
@@ -90,8 +103,8 @@ static void judge_row(GroupWork *work, const Observation *like) {
         standard->typical ? reference_of_peers(standard, &own, threshold, work->value_count, work->critical)
                           : (Reference){0};
     const bool of_node = id_is_of_node(like->id);
-    double *changes = of_node ? NULL : arena_allocate(arena, kind->count, sizeof *changes);
-    for (size_t i = 0; i < kind->count; i++) {
+    double *changes = of_node ? NULL : arena_allocate(arena, kind->sweep.count, sizeof *changes);
+    for (size_t i = 0; i < kind->sweep.count; i++) {
         JudgedDevice *device = &work->group->devices[i];
         const Observation *now = run_find(device->run, like);
         JudgedRow row;
@@ -114,14 +127,13 @@ static void judge_row(GroupWork *work, const Observation *like) {
         if (row.verdict < VERDICT_NEW && has_value(row.reference) && has_value(row.now) &&
             row.cause != CAUSE_METHOD) {
             differences_of_rows(&row.differences, row.reference, row.now);
-            differences_of_settings(&row.differences, &row.reference->run->record->device,
-                                    &row.now->run->record->device);
+            differences_of_runs(&row.differences, row.reference->run, row.now->run, OF_SETTINGS);
         }
         device_add_row(judgement, device, &row);
     }
     if (!changes) /* a link has a row for each place in the node, and those would swamp the group's */
         return;
-    const Peers spread = peers_of(changes, kind->count);
+    const Peers spread = peers_of(changes, kind->sweep.count);
     *ARENA_APPEND(arena, work->group->rows, work->group->row_count) =
         (GroupRow){like->id,
                    like->unit,
@@ -130,9 +142,9 @@ static void judge_row(GroupWork *work, const Observation *like) {
                    spread.scatter,
                    threshold,
                    changes};
-    if (!has_standard && own.typical && (kind->count > 1 || kind->baseline_count))
+    if (!has_standard && own.typical && (kind->sweep.count > 1 || kind->baseline.count))
         text_add_item(&work->lone_rows, like->id);
-    else if (!baseline.typical && own.typical && kind->baseline_count)
+    else if (!baseline.typical && own.typical && kind->baseline.count)
         text_add_item(&work->new_rows, like->id);
 }
 
@@ -140,15 +152,15 @@ static bool was_tried(const Observation *row) {
     return row->is_chosen && (row->status == STATUS_OK || row->status == STATUS_FAILED);
 }
 
-static bool judge_rows_of(GroupWork *work, const ObservedRun *run, Map *done, Error *error) {
+static bool list_rows(GroupWork *work, const ObservedRun *run, Error *error) {
     FOR_EACH (row, run->rows, run->row_count) {
-        if (!row->is_chosen || row->status == STATUS_UNSUPPORTED || map_get(done, row->key))
+        if (!row->is_chosen || row->status == STATUS_UNSUPPORTED || map_get(&work->rows, row->key))
             continue;
-        if (work->group->row_count == MOST_ROWS || done->count == MOST_ROWS + MOST_LINK_ROWS)
+        if (work->rows.count - work->link_rows == MOST_ROWS || work->rows.count == MOST_ROWS + MOST_LINK_ROWS)
             return FAIL(error, "%s brings a group to more than %d measurements; choose some with --only",
                         run->path, MOST_ROWS);
-        map_put(done, row->key, done);
-        judge_row(work, row);
+        ((RowWork *)map_obtain(&work->rows, row->key, sizeof(RowWork)))->like = row;
+        work->link_rows += id_is_of_node(row->id);
     }
     return true;
 }
@@ -157,8 +169,8 @@ static void count_settings(GroupWork *work) {
     static const char *const names[] = {"driver", "power limit", "memory size"};
     Arena *arena = &work->judgement->arena;
     Map counts[COUNT_OF(names)] = {{0}};
-    for (size_t i = 0; i < work->kind->count; i++) {
-        const DeviceFacts *device = &work->kind->runs[i]->record->device;
+    for (size_t i = 0; i < work->kind->sweep.count; i++) {
+        const DeviceFacts *device = &work->kind->sweep.runs[i]->record->device;
         SCOPED char *watts =
             isnan(device->power_limit_w) ? NULL : string_format("%g W", device->power_limit_w);
         const Quantity bytes = quantity_bytes(device->memory_bytes);
@@ -194,29 +206,27 @@ static void add_checks(const GroupWork *work) {
     Judgement *judgement = work->judgement;
     const Kind *kind = work->kind;
     const ReferenceRuns standard =
-        kind->baseline_count ? reference_runs_of(kind->baselines, kind->baseline_count, kind->runs[0])
-                             : reference_runs_of(kind->runs, kind->count, kind->runs[0]);
+        reference_runs_of(kind->baseline.count ? kind->baseline : kind->sweep, kind->sweep.runs[0]);
     const bool has_sweep = is_earlier_sweep(work->group);
-    for (size_t i = 0; i < kind->count; i++) {
+    for (size_t i = 0; i < kind->sweep.count; i++) {
         JudgedDevice *device = &work->group->devices[i];
         const ObservedRun *base = device_base(device);
-        ReferenceRuns reference =
-            base ? reference_runs_of(device->history.runs, device->history.count - 1, device->run) : standard;
+        ReferenceRuns reference = base ? reference_runs_of(device_past(device), device->run) : standard;
         reference.is_whole =
-            reference.is_whole || !(base || kind->baseline_count); /* each peer says so itself */
+            reference.is_whole || !(base || kind->baseline.count); /* each peer says so itself */
         add_checks_of_run(judgement, device, device->run,
-                          base || kind->baseline_count ? COUNTS_ALWAYS : COUNTS_WITHOUT_PAST);
-        add_gaps(judgement, device, kind->devices[i], &reference);
+                          base || kind->baseline.count ? COUNTS_ALWAYS : COUNTS_WITHOUT_PAST);
+        add_gaps(judgement, device, &kind->devices[i], &reference);
         if (base && has_sweep && is_same_file(base, device->run))
             device_add_gap(judgement, device, "reference", "Measure it again.",
                            "it has no result but the baseline's");
-        else if (!base && !kind->baseline_count && (judgement->has_baseline || kind->count == 1))
+        else if (!base && !kind->baseline.count && (judgement->has_baseline || kind->sweep.count == 1))
             device_add_gap(judgement, device, "reference", "Give a --baseline that has such a device.",
                            judgement->has_baseline
                                ? "the baseline has no device of its model, back end and power mode"
                                : "it is the only one of its kind; give it a --baseline");
         if (base)
-            differences_of_sizes(&device->differences, base->record, device->run->record);
+            differences_of_runs(&device->differences, base, device->run, OF_SIZES);
         if (device->differences.count)
             device_advise(judgement, device, "%s on %s changed since the baseline: %s.", device->identity,
                           run_host(device->run), differences_text(&device->differences));
@@ -224,15 +234,16 @@ static void add_checks(const GroupWork *work) {
 }
 
 static bool judge_group(GroupWork *work, Error *error) {
-    ScopedMap done = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < work->kind->count; i++) {
-        const History *history = &work->group->devices[i].history;
-        for (size_t run = history->count; ok && run-- > 0;)
-            ok = judge_rows_of(work, history->runs[run], &done, error);
-    }
-    for (size_t i = 0; ok && i < work->kind->baseline_count; i++)
-        ok = judge_rows_of(work, work->kind->baselines[i], &done, error);
+    FOR_EACH (device, work->group->devices, work->group->device_count)
+        for (size_t run = device->history.count; ok && run-- > 0;)
+            ok = list_rows(work, device->history.runs[run], error);
+    for (size_t i = 0; ok && i < work->kind->baseline.count; i++)
+        ok = list_rows(work, work->kind->baseline.runs[i], error);
+    threads_run(work->rows.count, find_columns, work);
+    FOR_EACH (entry, work->rows.entries, work->rows.count)
+        judge_row(work, entry->value);
+    map_free(&work->rows);
     add_checks(work);
     count_settings(work);
     note_rows(work, &work->lone_rows, "not judged, as only one device and no baseline has them");
@@ -266,15 +277,15 @@ static int by_name(const void *left, const void *right) {
     return strcmp(((const MapEntry *)left)->name, ((const MapEntry *)right)->name);
 }
 
-/* Gives how many values the sweep has. */
+/* Gives how many values the sweep has, and at least 1. */
 static size_t sort_by_kind(Map *kinds, const Results *sweep, const Results *baseline) {
     size_t value_count = 0;
     FOR_EACH (device, sweep->devices, sweep->device_count) {
         ObservedRun *run = history_newest(device);
         Kind *kind = kind_of(kinds, run);
-        kind->devices = arena_grow(&kinds->arena, kind->devices, kind->count, sizeof(History *));
-        kind->devices[kind->count] = device;
-        add_run(&kinds->arena, &kind->runs, kind->count++, run);
+        kind->devices = arena_grow(&kinds->arena, kind->devices, kind->sweep.count, sizeof *device);
+        kind->devices[kind->sweep.count] = *device;
+        runs_add(&kinds->arena, &kind->sweep, run);
         for (size_t i = 0; i < run->row_count; i++)
             value_count += was_tried(&run->rows[i]);
     }
@@ -283,40 +294,37 @@ static size_t sort_by_kind(Map *kinds, const Results *sweep, const Results *base
         size_t newest = device->count - 1;
         while (newest > 0 && !device->runs[newest]->record->complete)
             newest--;
-        Kind *kind = kind_of(kinds, device->runs[newest]);
-        add_run(&kinds->arena, &kind->baselines, kind->baseline_count++, device->runs[newest]);
+        runs_add(&kinds->arena, &kind_of(kinds, device->runs[newest])->baseline, device->runs[newest]);
     }
-    return value_count;
+    return value_count ? value_count : 1;
 }
 
 static bool judge_groups(Judgement *judgement, const Results *sweep, const Results *baseline, Error *error) {
     ScopedMap kinds = {0};
     const size_t value_count = sort_by_kind(&kinds, sweep, baseline);
-    SCOPED MapEntry *entries = allocate(kinds.count, sizeof *entries);
-    for (size_t i = 0; i < kinds.count; i++)
-        entries[i] = kinds.entries[i];
-    qsort(entries, kinds.count, sizeof *entries, by_name);
-    for (size_t i = 0; i < kinds.count; i++) {
-        const Kind *kind = entries[i].value;
-        for (size_t j = 0; j < kind->count; j++) {
-            judgement_add_device(judgement, own_past(&judgement->arena, baseline, kind->runs[j]));
-            judgement->superseded_count += kind->devices[j]->count - 1;
+    SORT(kinds.entries, kinds.count, by_name); /* none is looked up again */
+    FOR_EACH (entry, kinds.entries, kinds.count) {
+        const Kind *kind = entry->value;
+        FOR_EACH (device, kind->devices, kind->sweep.count) {
+            judgement_add_device(judgement, own_past(&judgement->arena, baseline, history_newest(device)));
+            judgement->superseded_count += device->count - 1;
         }
     }
-    GroupWork work = {.judgement = judgement, .value_count = value_count + !value_count};
-    work.critical = normal_critical(FALSE_ALARM_LEVEL / 2 / (double)work.value_count);
-    bool ok = true;
-    for (size_t i = 0, first = judgement->absent_count; ok && i < kinds.count;
-         first += work.kind->count, i++) {
-        work.kind = entries[i].value;
-        if (!work.kind->count)
+    const double critical = normal_critical(FALSE_ALARM_LEVEL / 2 / (double)value_count);
+    JudgedDevice *first = &judgement->devices[judgement->absent_count];
+    FOR_EACH (entry, kinds.entries, kinds.count) {
+        const Kind *kind = entry->value;
+        if (!kind->sweep.count)
             continue;
-        work.group = ARENA_APPEND(&judgement->arena, judgement->groups, judgement->group_count);
-        *work.group = (DeviceGroup){&work.kind->runs[0]->record->device, &judgement->devices[first],
-                                    .device_count = work.kind->count};
-        ok = judge_group(&work, error);
+        DeviceGroup *group = ARENA_APPEND(&judgement->arena, judgement->groups, judgement->group_count);
+        *group = (DeviceGroup){&first->run->record->device, first, .device_count = kind->sweep.count};
+        first += group->device_count;
+        if (!judge_group(
+                &(GroupWork){judgement, group, kind, .value_count = value_count, .critical = critical},
+                error))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 static void add_unreadable(Judgement *judgement, const Results *results) {
@@ -331,8 +339,7 @@ Judgement *judge_fleet(const Results *sweep, const Results *baseline, const char
     judgement->has_baseline = baseline != NULL;
     add_absent_devices(judgement, sweep);
     const bool ok = hosts_find_missing(judgement, hosts, sweep, baseline ? baseline : &(Results){0}, error) &&
-                    judge_groups(judgement, sweep, baseline, error) &&
-                    check_globs_of_devices(judgement, error);
+                    judge_groups(judgement, sweep, baseline, error) && check_globs(judgement, error);
     note_old_results(judgement);
     add_unreadable(judgement, sweep);
     add_unreadable(judgement, baseline);

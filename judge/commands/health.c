@@ -136,7 +136,8 @@ static void add_device(Judgement *judgement, const Subject *subject, const Resul
         device_add_gap(judgement, device, "devices", "Look for the others with nvidia-smi and dmesg.",
                        "its host has results of %zu device%s, and the known-good node of %zu%s", has,
                        plural(has), should_have, empty_slots(arena, node, run, baseline, known_good));
-    const ReferenceRuns reference = is_fit ? reference_runs_of(&known_good, 1, run) : (ReferenceRuns){0};
+    const ReferenceRuns reference =
+        is_fit ? reference_runs_of((Runs){&known_good, 1}, run) : (ReferenceRuns){0};
     add_gaps(judgement, device, subject->own, is_fit ? &reference : NULL);
 }
 
@@ -159,17 +160,17 @@ Judgement *judge_health(const Results *results, const Results *baseline, const C
     add_absent_devices(judgement, results);
     const size_t count = results->device_count;
     SCOPED Subject *subjects = allocate(count, sizeof *subjects);
-    SCOPED ObservedRun **runs = allocate(count, sizeof(ObservedRun *));
+    Runs runs = {0};
     for (size_t i = 0; i < count; i++) {
         subjects[i] =
             inspect_subject(judgement, history_newest(&results->devices[i]), baseline, &results->devices[i]);
-        runs[i] = history_newest(&subjects[i].history);
+        runs_add(&judgement->arena, &runs, history_newest(&subjects[i].history));
     }
-    inspect_nodes(&judgement->arena, runs, count, criteria, true);
+    inspect_nodes(&judgement->arena, &runs, criteria, true);
     SORT(subjects, count, by_node_and_id);
     for (size_t i = 0; i < count; i++)
         add_device(judgement, &subjects[i], baseline, results->is_folder ? results : NULL);
-    const bool ok = check_globs_of_devices(judgement, error);
+    const bool ok = check_globs(judgement, error);
     /* Health's JSON has no list of gaps, so they are copied into each device's checks. */
     FOR_EACH (gap, judgement->gaps, judgement->gap_count)
         for (size_t j = judgement->absent_count; j < judgement->device_count; j++)
@@ -184,8 +185,8 @@ Judgement *judge_record_health(const Record *record, const Results *baseline, co
     Judgement *judgement = judgement_new(QUESTION_HEALTH, criteria ? criteria : &all);
     const Subject subject =
         inspect_subject(judgement, run_new(&judgement->arena, record, judgement->criteria), baseline, NULL);
-    inspect_nodes(&judgement->arena, &subject.history.runs[subject.history.count - 1], 1, judgement->criteria,
-                  true);
+    inspect_nodes(&judgement->arena, &(Runs){&subject.history.runs[subject.history.count - 1], 1},
+                  judgement->criteria, true);
     add_device(judgement, &subject, baseline, NULL);
     return judgement_conclude(judgement, true);
 }

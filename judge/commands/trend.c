@@ -27,12 +27,9 @@ static void tell_by_levels(Arena *arena, JudgedRow *row) {
 
 static void find_events(Arena *arena, JudgedDevice *device) {
     for (size_t run = 1; run < device->history.count; run++) {
-        const Record *before = device->history.runs[run - 1]->record,
-                     *after = device->history.runs[run]->record;
         TrendEvent event = {run, {.arena = arena}};
-        differences_of_devices(&event.differences, &before->device, &after->device);
-        differences_of_hosts(&event.differences, &before->host, &after->host);
-        differences_of_sizes(&event.differences, before, after);
+        differences_of_runs(&event.differences, device->history.runs[run - 1], device->history.runs[run],
+                            OF_IDENTITY | OF_SETTINGS | OF_HOST | OF_SIZES);
         if (event.differences.count)
             *ARENA_APPEND(arena, device->events, device->event_count) = event;
     }
@@ -55,12 +52,12 @@ static const char *mode_of(const ObservedRun *run) {
  * count in each. A part of a program is left out, unless it is the newest. */
 static History runs_in_mode(Arena *arena, const History *all, const char *mode) {
     const ObservedRun *newest = history_newest(all);
-    History history = {arena_allocate(arena, all->count, sizeof(ObservedRun *)), 0};
+    History history = {0};
     for (size_t i = 0; i < all->count; i++) {
         ObservedRun *run = all->runs[i];
         if (!run->record->source == !newest->record->source && !strings_differ(mode_of(run), mode) &&
             (run->record->complete || !run->record->source || run == newest))
-            history.runs[history.count++] = run;
+            runs_add(arena, &history, run);
     }
     return history;
 }
@@ -147,5 +144,5 @@ Judgement *judge_trend(const Results *results, const Criteria *criteria, Error *
         judgement->device_count ||
         FAIL(error, "a trend needs a folder of two or more runs of one device, in one power mode; add "
                     "more with `rafter run -o DIR/DATE`");
-    return judgement_conclude(judgement, ok && check_globs_of_devices(judgement, error));
+    return judgement_conclude(judgement, ok && check_globs(judgement, error));
 }

@@ -113,8 +113,7 @@ void inspect_reported_errors(const Inspection *inspection);
 /* node.c: each device against the others that the same command measured. */
 
 /* Sorts inspected runs into nodes, and adds their checks. The arena must last as long as the runs. */
-void inspect_nodes(Arena *arena, ObservedRun *const *runs, size_t count, const Criteria *criteria,
-                   bool is_full);
+void inspect_nodes(Arena *arena, const Runs *all, const Criteria *criteria, bool is_full);
 
 /* The same row of the like neighbour that did best in it, if that is better. Else NULL. */
 const Observation *best_neighbour(const Inspection *inspection, const Observation *row);

@@ -149,20 +149,19 @@ static void inspect_node(const NodeRuns *node, const Criteria *criteria, bool is
     inspect_pairs(devices, node->count);
 }
 
-void inspect_nodes(Arena *arena, ObservedRun *const *runs, size_t count, const Criteria *criteria,
-                   bool is_full) {
+void inspect_nodes(Arena *arena, const Runs *all, const Criteria *criteria, bool is_full) {
     ScopedMap nodes = {0};
-    for (size_t i = 0; i < count; i++) {
-        const Record *record = runs[i]->record;
+    for (size_t i = 0; i < all->count; i++) {
+        ObservedRun *run = all->runs[i];
+        const Record *record = run->record;
         if (!record->node || !record->node->run || !record->device.id || record->source)
             continue;
-        SCOPED char *key = string_format("%s\n%s", run_host(runs[i]), record->node->run);
+        SCOPED char *key = string_format("%s\n%s", run_host(run), record->node->run);
         NodeRuns **node = map_obtain_named(&nodes, key, sizeof(NodeRuns *));
         *node = *node ? *node : arena_allocate(arena, 1, sizeof **node);
         if ((*node)->count < NODE_DEVICES_MAX) {
-            (*node)->runs = arena_grow(arena, (*node)->runs, (*node)->count, sizeof(ObservedRun *));
-            (*node)->runs[(*node)->count++] = runs[i];
-            runs[i]->node = *node;
+            runs_add(arena, *node, run);
+            run->node = *node;
         }
     }
     for (size_t i = 0; i < nodes.count; i++)
