@@ -44,8 +44,8 @@ Judgement *judge_fleet(const Results *sweep, const Results *baseline, const char
 Judgement *judge_health(const Results *results, const Results *baseline, const Criteria *criteria,
                         Error *error);
 
-/* The same of one record, which is borrowed. `criteria` and `baseline` may be NULL. */
-Judgement *judge_record_health(const Record *record, const Results *baseline, const Criteria *criteria);
+/* The same of one record, which is borrowed. */
+Judgement *judge_record_health(const Record *record);
 
 /* A warning for whatever builds on roofs that cannot be trusted, or NULL. The caller frees it. */
 char *health_roof_warning(const Record *record);

@@ -229,6 +229,7 @@ static bool read_plain(const RecordField *field, const json_t *json, void *value
 }
 
 typedef enum { READ_FITS, READ_MISFIT, READ_REFUSED } Read;
+#define REFUSE(error, ...) (error_set((error), ERROR_FAILED, __VA_ARGS__), READ_REFUSED) /* as FAIL */
 
 static void keep(json_t **other, const char *key, json_t *value) {
     if (!*other)
@@ -268,14 +269,10 @@ static Read read_list(const RecordField *field, const json_t *list, void *item, 
     bool strict = field->flags & FIELD_STRICT, too_long = field->most && size > field->most;
     if (!strict && (!json_is_array(list) || too_long))
         return READ_MISFIT;
-    if (!json_is_array(list) || too_long) {
-        if (too_long)
-            error_set(error, ERROR_FAILED, "\"%s\" has %zu items, and the limit is %zu", field->key, size,
-                      field->most);
-        else
-            error_set(error, ERROR_FAILED, "\"%s\" must be an array", field->key);
-        return READ_REFUSED;
-    }
+    if (!json_is_array(list))
+        return REFUSE(error, "\"%s\" must be an array", field->key);
+    if (too_long)
+        return REFUSE(error, "\"%s\" has %zu items, and the limit is %zu", field->key, size, field->most);
     for (size_t i = 0; i < size; i++) {
         void **items = AT(void *, item, field->offset);
         *items = grow(*items, *count, value_size(field));
@@ -307,8 +304,7 @@ static Read read_field(const RecordField *field, const json_t *json, void *item,
         error_prefix(error, "%s", field->key);
     if (read != READ_MISFIT || !(field->flags & FIELD_STRICT))
         return read;
-    error_set(error, ERROR_FAILED, "\"%s\" must be %s", field->key, expected_value(field));
-    return READ_REFUSED;
+    return REFUSE(error, "\"%s\" must be %s", field->key, expected_value(field));
 }
 
 /* `other` takes the unknown keys only where the layout has no place for them. */

@@ -20,8 +20,7 @@ json_t *record_to_json(const Record *record) {
 }
 
 static bool check_heading(const json_t *document, Error *error) {
-    const char *format = json_get_string(document, "format");
-    if (!format || strcmp(format, RECORD_FORMAT) != 0)
+    if (!strings_equal(json_get_string(document, "format"), RECORD_FORMAT))
         return FAIL(error, "not a Rafter result: it lacks \"format\": \"" RECORD_FORMAT "\"");
     double version = json_get_number(document, "version");
     if (!(version >= 1) || version != floor(version))
@@ -105,9 +104,9 @@ const char *stored_board_text(const char *name) {
 
 void record_list_boards(Text *names, const char *between) {
     for (const EmbeddedFile *file = embedded_files; file->path; file++) {
-        if (strncmp(file->path, BOARDS_FOLDER, strlen(BOARDS_FOLDER)) != 0)
+        if (!string_starts_with(file->path, BOARDS_FOLDER))
             continue;
         const char *name = file->path + strlen(BOARDS_FOLDER);
-        text_printf(names, "%s%.*s", names->length ? between : "", (int)strcspn(name, "/"), name);
+        list_printf(names, between, "%.*s", (int)strcspn(name, "/"), name);
     }
 }

@@ -112,7 +112,7 @@ void add_device_health(Report *report, const JudgedDevice *device, bool is_of_se
 }
 
 void add_health(Report *report, const Record *record) {
-    Judgement *judgement = judge_record_health(record, NULL, NULL);
+    Judgement *judgement = judge_record_health(record);
     const JudgedDevice *device = judgement->devices;
     report_section(report, "health", "Health", ON_PAGE);
     add_everything(report, device);

@@ -310,7 +310,7 @@ static bool judge_groups(Judgement *judgement, const Results *sweep, const Resul
             judgement->superseded_count += device->count - 1;
         }
     }
-    const double critical = normal_critical(FALSE_ALARM_LEVEL / 2 / (double)value_count);
+    const double critical = student_critical(FALSE_ALARM_LEVEL / 2 / (double)value_count, INFINITY);
     JudgedDevice *first = &judgement->devices[judgement->absent_count];
     FOR_EACH (entry, kinds.entries, kinds.count) {
         const Kind *kind = entry->value;

@@ -180,14 +180,13 @@ Judgement *judge_health(const Results *results, const Results *baseline, const C
     return judgement_conclude(judgement, ok);
 }
 
-Judgement *judge_record_health(const Record *record, const Results *baseline, const Criteria *criteria) {
+Judgement *judge_record_health(const Record *record) {
     static const Criteria all = {0};
-    Judgement *judgement = judgement_new(QUESTION_HEALTH, criteria ? criteria : &all);
-    const Subject subject =
-        inspect_subject(judgement, run_new(&judgement->arena, record, judgement->criteria), baseline, NULL);
-    inspect_nodes(&judgement->arena, &(Runs){&subject.history.runs[subject.history.count - 1], 1},
-                  judgement->criteria, true);
-    add_device(judgement, &subject, baseline, NULL);
+    Judgement *judgement = judgement_new(QUESTION_HEALTH, &all);
+    Arena *arena = &judgement->arena;
+    const History history = past_of(arena, NULL, run_inspected_in_full(arena, record, &all, NULL, NULL));
+    inspect_nodes(arena, &history, &all, true);
+    add_device(judgement, &(Subject){.history = history}, NULL, NULL);
     return judgement_conclude(judgement, true);
 }
 

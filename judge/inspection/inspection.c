@@ -1,18 +1,11 @@
 #include "judge/inspection/inspection.h"
 
-static void inspect(ObservedRun *run, const Criteria *criteria, const ObservedRun *known_good,
-                    const NodeRuns *node, bool is_full) {
-    const Record *record = run->record;
-    Inspection inspection = {run,
-                             record,
-                             &record->device,
-                             criteria,
-                             stored_board_of(&record->device),
-                             known_good,
-                             is_full,
-                             node,
-                             roofline_of(record),
-                             .peak_power_w = record_peak_power_w(record)};
+static void inspect(Inspection inspection) {
+    ObservedRun *run = inspection.run;
+    inspection.stored = stored_board_of(inspection.device);
+    inspection.known_good = run->known_good;
+    inspection.roofline = roofline_of(run->record);
+    inspection.peak_power_w = record_peak_power_w(run->record);
     inspect_trust(&inspection);
     list_allowances(&inspection);
     run->has_references = inspect_rates(&inspection);
@@ -26,7 +19,7 @@ static void inspect(ObservedRun *run, const Criteria *criteria, const ObservedRu
 ObservedRun *run_inspected(Arena *arena, const Record *record, const Criteria *criteria) {
     ObservedRun *run = run_new(arena, record, criteria);
     if (!record->source)
-        inspect(run, criteria, NULL, NULL, false);
+        inspect((Inspection){run, record, &record->device, criteria, .is_full = false});
     else if (!record->complete)
         check_fail(&(Inspection){.run = run}, "complete", CHECK_UNKNOWN, "Run it again, and let it finish.",
                    "the run was cut short");
@@ -37,6 +30,6 @@ ObservedRun *run_inspected_in_full(Arena *arena, const Record *record, const Cri
                                    const ObservedRun *known_good, const NodeRuns *node) {
     ObservedRun *run = run_new(arena, record, criteria);
     run->known_good = known_good;
-    inspect(run, criteria, known_good, node, true);
+    inspect((Inspection){run, record, &record->device, criteria, .is_full = true, .node = node});
     return run;
 }

@@ -79,18 +79,26 @@ void inspect_hierarchy(const Inspection *inspection);
 /* A smaller array is timed with the start of its launch, so it is not held against a limit. */
 #define LEAST_DRAM_BYTES 0x1p26
 
+/* A rate at some clock, the share of it from which a board passes, and the share under which it is faulty. */
 typedef struct {
-    Reference reference;
-    const char *source;    /* the words before its value in a sentence; NULL if the row has no reference */
-    double clock_hz;       /* at which the expected value holds; NaN if unknown */
-    const char *allowance; /* a clause on why its clock is rightly lower; or NULL */
-    const char *doubt;     /* advice, for a rate at which design cannot be told from damage */
+    const char *source; /* the words before its value in a sentence; NULL if there is no standard */
+    double value, clock_hz;
+    double pass_share, fault_share;
+    const char *doubt;       /* advice for a rate between the two, where design cannot be told from damage */
+    const Observation *like; /* the row of another board, which shows what its power limit allows; or NULL */
+    double far_above;        /* how many times its value a rate may be; or 0 */
     CheckScope doubt_scope;
+    const char *allowance; /* a clause on why the row's clock is rightly lower; or NULL */
+} Standard;
+
+typedef struct {
+    Standard standard;   /* with its shares at the row's own clock */
+    Reference reference; /* the same, as the test takes it */
     bool only_neighbour; /* it can show a loss, but no more: the best of a node has nothing to pass against */
     bool does_not_fit;   /* the row is far above it */
 } Expectation;
 
-/* The most demanding of the references that a row with a value has. */
+/* The most demanding of the standards that a row with a value has. */
 Expectation expectation_for(const Inspection *inspection, const Observation *row);
 
 /* Names the conditions that the model allows for. */

@@ -31,7 +31,7 @@ static double rate_of(const ObservedRun *run, const char *id) {
 /* The rows themselves are then judged, and say more than the wiring can. */
 static bool has_own_reference(const Inspection *inspection, const char *id) {
     const Observation *row = run_find_id(inspection->run, id);
-    return !has_value(row) || expectation_for(inspection, row).source;
+    return !has_value(row) || expectation_for(inspection, row).standard.source;
 }
 
 typedef struct {

@@ -39,22 +39,21 @@ static void describe(Text *text, const Inspection *inspection, const JudgedRow *
     const Measurement *measurement = row->now->measurement;
     const bool is_slow = !verdict_passes(row->verdict);
     text_printf(text, "%s is %.0f%% of %s %s; expected at %s %s", quantity(row->after, row->unit).text,
-                100 * row->after / row->before, expected->source, quantity(row->before, row->unit).text,
-                lower_is_better(row->unit) ? "most" : "least", quantity(least_of(row), row->unit).text);
-    if (expected->allowance)
-        text_printf(text, " at %s, as %s", quantity(measurement->clock_hz, "Hz").text, expected->allowance);
-    else if (is_slow && measurement->clock_hz < CLOCK_FELL * expected->clock_hz)
+                100 * row->after / row->before, expected->standard.source,
+                quantity(row->before, row->unit).text, lower_is_better(row->unit) ? "most" : "least",
+                quantity(least_of(row), row->unit).text);
+    if (expected->standard.allowance)
+        text_printf(text, " at %s, as %s", quantity(measurement->clock_hz, "Hz").text,
+                    expected->standard.allowance);
+    else if (is_slow && measurement->clock_hz < CLOCK_FELL * expected->standard.clock_hz)
         text_printf(text, "; its clock was %s, not %s", quantity(measurement->clock_hz, "Hz").text,
-                    quantity(expected->clock_hz, "Hz").text);
-    if (is_slow && is_slowed_by_heat(inspection->device, measurement->throttle, measurement->temperature_c))
-        text_printf(text, "; %s slowed it%s%s",
-                    (measurement->throttle & (THROTTLE_HARDWARE | THROTTLE_THERMAL)) == THROTTLE_HARDWARE
-                        ? "a hardware slowdown"
-                        : "heat",
-                    isnan(measurement->temperature_c) ? "" : ", at ",
-                    isnan(measurement->temperature_c)
-                        ? ""
-                        : arena_format(&inspection->run->arena, "%.0f °C", measurement->temperature_c));
+                    quantity(expected->standard.clock_hz, "Hz").text);
+    if (is_slow && is_slowed_by_heat(inspection->device, measurement->throttle, measurement->temperature_c)) {
+        const unsigned flags = measurement->throttle & (THROTTLE_HARDWARE | THROTTLE_THERMAL);
+        text_printf(text, "; %s slowed it", flags == THROTTLE_HARDWARE ? "a hardware slowdown" : "heat");
+        if (!isnan(measurement->temperature_c))
+            text_printf(text, ", at %.0f °C", measurement->temperature_c);
+    }
     if (expected->does_not_fit)
         text_add(text, ", and not that much more");
     if (is_slow && row->loss <= row->threshold)
@@ -79,15 +78,15 @@ static void add_slow_check(const Inspection *inspection, const JudgedRow *row, c
     if (row->verdict == VERDICT_REGRESSED && !is_refuted(inspection, row->id)) {
         state = CHECK_FAULTY;
         advice = advice_for_fault(inspection, row->now->measurement,
-                                  row->now->clock_hz < CLOCK_FELL * expected->clock_hz);
-    } else if (is_doubtful && expected->doubt) {
+                                  row->now->clock_hz < CLOCK_FELL * expected->standard.clock_hz);
+    } else if (is_doubtful && expected->standard.doubt) {
         state = CHECK_UNKNOWN;
-        advice = expected->doubt;
+        advice = expected->standard.doubt;
     }
     RunCheck *check = check_fail(inspection, row->id, state, advice, "%s", evidence);
     check->row = check->id;
     inspection->run->has_slow_row |= row->loss > row->threshold;
-    check->scope = state == CHECK_UNKNOWN ? expected->doubt_scope : COUNTS_ALWAYS;
+    check->scope = state == CHECK_UNKNOWN ? expected->standard.doubt_scope : COUNTS_ALWAYS;
     check->spoils_roofs = state == CHECK_FAULTY && measurement_type(row->id).sets_roof &&
                           row->after < FAR_BELOW * least_of(row);
 }
@@ -95,7 +94,7 @@ static void add_slow_check(const Inspection *inspection, const JudgedRow *row, c
 /* False if it has no reference. */
 static bool inspect_row(const Inspection *inspection, const Observation *now) {
     const Expectation expected = expectation_for(inspection, now);
-    if (!expected.source)
+    if (!expected.standard.source)
         return false;
     ScopedArena arena = {0};
     JudgedRow row = row_new(&arena, inspection->criteria, NULL, now);
@@ -127,40 +126,40 @@ static const RoofType *main_tensor_roof(const Inspection *inspection) {
     return roof;
 }
 
-static const char *why_unjudged(const Inspection *inspection, const Observation *row, const RoofType *roof) {
+/* NULL if it has a value that only lacks a reference. */
+static const char *why_unusable(const Inspection *inspection, const Observation *row, const RoofType *roof) {
+    if (!row)
+        return "it was not measured";
     if (!has_value(row))
-        return row ? arena_format(&inspection->run->arena, "it was %s: %s", status_name(row->status),
-                                  row->reason)
-                   : "it was not measured";
+        return arena_format(&inspection->run->arena, "it was %s: %s", status_name(row->status), row->reason);
     if (inspection->record->run.variant_given)
         return "its kernel's settings were chosen by hand";
-    if ((roof->flags & ROOF_MEMORY_CLOCK) && row->size < LEAST_DRAM_BYTES)
-        return "its arrays are under 64 MiB";
-    return "Rafter does not know what this chip should reach";
+    return roof->flags & ROOF_MEMORY_CLOCK && row->size < LEAST_DRAM_BYTES ? "its arrays are under 64 MiB"
+                                                                           : NULL;
 }
 
 static void ask_for_main_row(const Inspection *inspection, const RoofType *roof, const Observation *row) {
-    const bool lacks_reference = has_value(row) && !inspection->record->run.variant_given &&
-                                 !((roof->flags & ROOF_MEMORY_CLOCK) && row->size < LEAST_DRAM_BYTES);
+    const char *why = why_unusable(inspection, row, roof);
     check_fail(inspection, roof->name, CHECK_UNKNOWN,
-               lacks_reference ? "Give a known-good board with --baseline, or its datasheet's figures, as in "
-                                 "rafter health --limit dram=102GB/s,fp32=5.3TFLOP/s."
-                               : "Run rafter health on the device, with its memory free.",
-               "%s was not judged: %s", roof_probe_id(roof), why_unjudged(inspection, row, roof))
+               why ? "Run rafter health on the device, with its memory free."
+                   : "Give a known-good board with --baseline, or its datasheet's figures, as in "
+                     "rafter health --limit dram=102GB/s,fp32=5.3TFLOP/s.",
+               "%s was not judged: %s", roof_probe_id(roof),
+               why ? why : "Rafter does not know what this chip should reach")
         ->scope = COUNTS_IN_HEALTH;
 }
 
+static bool is_main(const Inspection *inspection, const RoofType *roof) {
+    return is_one_of(roof->name, "dram|fp32") || roof == main_tensor_roof(inspection);
+}
+
 /* A roof that the user's known-good board has is asked about too, except by `health --quick`. */
-static void inspect_absent_rows(const Inspection *inspection, const RoofType *const *mains,
-                                size_t main_count) {
+static void inspect_absent_rows(const Inspection *inspection) {
     const ObservedRun *board = inspection->known_good ? inspection->known_good : inspection->stored;
     for (size_t i = 0; roof_type_at(i); i++) {
         const RoofType *roof = roof_type_at(i);
         const Observation *row = run_find_id(inspection->run, roof_probe_id(roof));
-        bool is_main = false;
-        for (size_t j = 0; j < main_count; j++)
-            is_main = is_main || mains[j] == roof;
-        if (is_main || has_value(row) || !is_asked(inspection, roof_probe_id(roof)))
+        if (is_main(inspection, roof) || has_value(row) || !is_asked(inspection, roof_probe_id(roof)))
             continue;
         const bool board_has = has_value(run_find_id(board, roof_probe_id(roof)));
         if (board_has && board == inspection->known_good && !is_quick_check(inspection->record))
@@ -175,7 +174,6 @@ static void inspect_absent_rows(const Inspection *inspection, const RoofType *co
 bool inspect_rates(const Inspection *inspection) {
     const ObservedRun *run = inspection->run;
     const RoofType *mains[] = {roof_type_find("dram"), roof_type_find("fp32"), main_tensor_roof(inspection)};
-    const size_t main_count = COUNT_OF(mains) - !mains[2];
     SCOPED bool *is_judged = allocate(run->row_count, sizeof *is_judged);
     bool any_judged = false, has_references = true;
     for (size_t i = 0; i < run->row_count; i++) {
@@ -189,7 +187,7 @@ bool inspect_rates(const Inspection *inspection) {
                        "it was skipped: %s", row->reason)
                 ->scope = COUNTS_IN_HEALTH;
     }
-    for (size_t i = 0; i < main_count; i++) {
+    for (size_t i = 0; i < COUNT_OF(mains) && mains[i]; i++) {
         const Observation *row = run_find_id(run, roof_probe_id(mains[i]));
         if (!is_asked(inspection, roof_probe_id(mains[i])) ||
             (row && (is_judged[row - run->rows] || row->status == STATUS_FAILED)))
@@ -203,9 +201,9 @@ bool inspect_rates(const Inspection *inspection) {
     for (size_t i = 0; i < run->row_count; i++) {
         const MeasurementType type = measurement_type(run->rows[i].id);
         if (has_value(&run->rows[i]) && run->rows[i].is_chosen && !is_judged[i] && type.sets_roof &&
-            type.roof != mains[0] && type.roof != mains[1] && type.roof != mains[2])
+            !is_main(inspection, type.roof))
             check_leave(inspection, run->rows[i].id, "there is no reference for it");
     }
-    inspect_absent_rows(inspection, mains, main_count);
+    inspect_absent_rows(inspection);
     return any_judged && has_references;
 }

@@ -1,6 +1,5 @@
-/* What a sound board reaches. Each standard gives a rate at some clock, the share of it from which a board
- * passes, and the share under which it is faulty. Between the two, Rafter cannot tell design from damage. A
- * lower clock lowers both as far as the telemetry shows a sound reason for it. */
+/* What a sound board reaches, by each standard. A lower clock lowers a standard as far as the telemetry shows
+ * a sound reason for it. */
 #include "calib/chips.h"
 #include "calib/products.h"
 #include "judge/inspection/inspection.h"
@@ -100,15 +99,6 @@ void list_allowances(const Inspection *inspection) {
                     quantity(device->compute_units, "").text);
 }
 
-typedef struct {
-    const char *source; /* NULL if there is none */
-    double value, clock_hz;
-    double pass_share, fault_share;
-    const char *doubt;       /* advice, for a rate between the two */
-    const Observation *like; /* the row of another board, which shows what its power limit allows; or NULL */
-    double far_above;        /* or 0 */
-} Standard;
-
 /* How low a clock may be, in shares of the full one: for a sound board, and for one that may be sound. */
 typedef struct {
     double sound, doubtful;
@@ -175,48 +165,38 @@ static ClockFloors clock_floors(const Inspection *inspection, const Measurement 
                          COUNTS_WITHOUT_PAST};
 }
 
-/* A standard at the row's own clock: the speeds, as shares of its value, that pass and that are faulty. */
-typedef struct {
-    Standard standard;
-    double pass_speed, fault_speed;
-    const char *allowance, *doubt;
-    CheckScope doubt_scope;
-} Levels;
-
-static void doubt_down_to(Levels *levels, double share, const char *advice, CheckScope scope) {
-    levels->fault_speed = fmin(levels->fault_speed, levels->standard.fault_share * share);
-    levels->doubt = advice;
-    levels->doubt_scope = scope;
+static void doubt_down_to(Standard *standard, double share, const char *advice) {
+    standard->fault_share *= share;
+    standard->doubt = advice;
 }
 
-static Levels levels_of(const Inspection *inspection, const Measurement *row, const MeasurementType *type,
-                        Standard standard) {
+static void allow_for_clock(const Inspection *inspection, const Measurement *row, const MeasurementType *type,
+                            Standard *standard) {
     const DeviceFacts *device = inspection->device;
-    Levels levels = {standard, standard.pass_share, standard.fault_share,
-                     NULL,     standard.doubt,      COUNTS_IN_HEALTH};
-    const double share = row->clock_hz / standard.clock_hz;
-    if (!standard.like && is_virtual_share(device)) {
-        doubt_down_to(&levels, VIRTUAL_SHARE, FOR_VIRTUAL_GPU, COUNTS_IN_HEALTH);
+    const double share = row->clock_hz / standard->clock_hz;
+    standard->doubt_scope = COUNTS_IN_HEALTH;
+    if (!standard->like && is_virtual_share(device)) {
+        doubt_down_to(standard, VIRTUAL_SHARE, FOR_VIRTUAL_GPU);
     } else if (type->pace == PACE_HOST) {
-        return levels;
+        return;
     } else if (isnan(share)) {
         const bool may_be_low = (is_governed_by_heat(device) && device->type != DEVICE_CPU) ||
                                 device->power_limit_w < device->default_power_limit_w;
-        if (!standard.like && (type->form == FORM_SUSTAINED || may_be_low))
-            doubt_down_to(&levels, IDLE_CLOCK, FOR_UNREAD_CLOCK, COUNTS_IN_HEALTH);
+        if (!standard->like && (type->form == FORM_SUSTAINED || may_be_low))
+            doubt_down_to(standard, IDLE_CLOCK, FOR_UNREAD_CLOCK);
     } else if (share < FULL_CLOCK) {
-        const double of_full = standard.like ? share : fmin(share, row->clock_hz / device->max_clock_hz);
-        const ClockFloors floors = clock_floors(inspection, row, type, &standard, of_full);
+        const double of_full = standard->like ? share : fmin(share, row->clock_hz / device->max_clock_hz);
+        const ClockFloors floors = clock_floors(inspection, row, type, standard, of_full);
         /* The core's clock does not pace DRAM, though a low one may fail to keep it busy. */
         if (of_full >= floors.sound && type->pace != PACE_MEMORY_CLOCK) {
-            levels.pass_speed *= share;
-            levels.fault_speed *= share;
-            levels.allowance = floors.reason;
+            standard->pass_share *= share;
+            standard->fault_share *= share;
+            standard->allowance = floors.reason;
         } else if (of_full >= floors.doubtful) {
-            doubt_down_to(&levels, share, FOR_SLOW_CLOCK, floors.scope);
+            doubt_down_to(standard, share, FOR_SLOW_CLOCK);
+            standard->doubt_scope = floors.scope;
         }
     }
-    return levels;
 }
 
 /* A probe may use more memory than the other board's did. A workload must be the same problem. */
@@ -353,15 +333,14 @@ static Standard from_full_clock(const Inspection *inspection, const Measurement 
 
 /* --threshold sets how far `health` lets a board fall behind another. Elsewhere it only widens the margins.
  */
-static Standard with_threshold(const Inspection *inspection, const Measurement *row, Standard standard) {
+static void apply_threshold(const Inspection *inspection, const Measurement *row, Standard *standard) {
     const double given = criteria_given_threshold(inspection->criteria, row->id);
     const double share = lower_is_better(row->unit) ? 1 / (1 + given) : 1 - given;
-    if (share < standard.pass_share || (inspection->is_full && standard.like && !isnan(given))) {
-        standard.fault_share =
-            standard.fault_share == standard.pass_share ? share : fmin(standard.fault_share, share);
-        standard.pass_share = share;
+    if (share < standard->pass_share || (inspection->is_full && standard->like && !isnan(given))) {
+        standard->fault_share =
+            standard->fault_share == standard->pass_share ? share : fmin(standard->fault_share, share);
+        standard->pass_share = share;
     }
-    return standard;
 }
 
 Expectation expectation_for(const Inspection *inspection, const Observation *row) {
@@ -369,70 +348,62 @@ Expectation expectation_for(const Inspection *inspection, const Observation *row
     const MeasurementType type = measurement_type(row->id);
     if (inspection->record->run.variant_given || strings_differ(type.unit, row->unit))
         return (Expectation){0};
-    /* A real board of the model says more than its chip's figures can. */
-    Standard standards[] = {from_board(inspection, row, &type, inspection->known_good),
-                            from_given_limit(inspection, measurement, &type,
-                                             given_limit_of(inspection->criteria->limits, row->id)),
-                            {0},
-                            {0},
-                            {0}};
+    enum { MODEL, GIVEN, BURST, HEAT, NEIGHBOUR, STANDARD_COUNT };
+    Standard standards[STANDARD_COUNT] = {
+        [MODEL] = from_board(inspection, row, &type, inspection->known_good),
+        [GIVEN] = from_given_limit(inspection, measurement, &type,
+                                   given_limit_of(inspection->criteria->limits, row->id)),
+    };
     /* A neighbour shows what this node allows, unless the user has vouched for a board. */
-    const Observation *neighbour = standards[0].source ? NULL : best_neighbour(inspection, row);
-    if (neighbour)
-        standards[4] = from_board(inspection, row, &type, neighbour->run);
-    if (!standards[0].source)
-        standards[0] = from_board(inspection, row, &type, inspection->stored);
-    if (standards[0].source) {
-        standards[1].fault_share =
-            0; /* a figure that was typed convicts no board that is as fast as its like */
+    if (!standards[MODEL].source) {
+        const Observation *neighbour = best_neighbour(inspection, row);
+        standards[NEIGHBOUR] = from_board(inspection, row, &type, neighbour ? neighbour->run : NULL);
+        standards[MODEL] = from_board(inspection, row, &type, inspection->stored);
+    }
+    /* A real board of the model says more than its chip's figures can, and a figure that was typed convicts
+     * no board that is as fast as its like. */
+    if (standards[MODEL].source) {
+        standards[GIVEN].fault_share = 0;
     } else {
-        standards[0] = standards[1].source ? (Standard){0} : from_chip(inspection, measurement, &type);
-        standards[2] = from_own_burst(inspection, &type);
-        standards[3] = from_full_clock(inspection, measurement, &type);
+        standards[MODEL] =
+            standards[GIVEN].source ? (Standard){0} : from_chip(inspection, measurement, &type);
+        standards[BURST] = from_own_burst(inspection, &type);
+        standards[HEAT] = from_full_clock(inspection, measurement, &type);
     }
     /* Only a board gives a time, and a neighbour never does, so only rates have several standards to choose
      * among. */
-    Levels best = {0};
+    Standard best = {0};
     double fault_level = 0;
-    bool does_not_fit = false;
-    size_t standard_count = 0;
-    for (size_t i = 0; i < COUNT_OF(standards); i++) {
-        if (!standards[i].source)
+    bool does_not_fit = false, only_neighbour = true;
+    FOR_EACH (standard, standards, STANDARD_COUNT) {
+        if (!standard->source || does_not_fit)
             continue;
-        standard_count++;
-        const Levels levels =
-            levels_of(inspection, measurement, &type, with_threshold(inspection, measurement, standards[i]));
-        fault_level = fmax(fault_level, standards[i].value * levels.fault_speed);
-        does_not_fit = standards[i].far_above > 0 &&
-                       measurement->value > standards[i].far_above * standards[i].value *
-                                                fmax(row->clock_hz / standards[i].clock_hz, 1);
-        if (does_not_fit || standards[i].value * levels.pass_speed > best.standard.value * best.pass_speed)
-            best = levels;
-        if (does_not_fit)
-            break;
+        only_neighbour = only_neighbour && standard == &standards[NEIGHBOUR];
+        apply_threshold(inspection, measurement, standard);
+        allow_for_clock(inspection, measurement, &type, standard);
+        fault_level = fmax(fault_level, standard->value * standard->fault_share);
+        does_not_fit =
+            standard->far_above > 0 && measurement->value > standard->far_above * standard->value *
+                                                                fmax(row->clock_hz / standard->clock_hz, 1);
+        if (does_not_fit || standard->value * standard->pass_share > best.value * best.pass_share)
+            best = *standard;
     }
-    if (!best.standard.source)
+    if (!best.source)
         return (Expectation){0};
-    double fault_speed = fmin(fault_level / best.standard.value, best.pass_speed);
+    best.fault_share = fmin(fault_level / best.value, best.pass_share);
     const bool of_time = lower_is_better(row->unit);
     if (isnan(row->estimate.round_variance) && type.form != FORM_SUSTAINED) {
-        if (pow(measurement->value / best.standard.value, of_time ? -1 : 1) < fault_speed) {
+        if (pow(measurement->value / best.value, of_time ? -1 : 1) < best.fault_share) {
             best.doubt = FOR_ONE_ROUND;
             best.doubt_scope = COUNTS_WITHOUT_PAST;
         }
-        fault_speed *= LONE_ROUND_SHARE;
+        best.fault_share *= LONE_ROUND_SHARE;
     }
-    return (Expectation){
-        .reference = {best.standard.like, estimate_of_expected(best.standard.value, 0),
-                      .threshold = of_time ? 1 / best.pass_speed - 1 : 1 - best.pass_speed,
-                      .tolerance = of_time ? 1 / fault_speed - 1 : 1 - fault_speed,
-                      .lone_variance = pow(LEAST_DEVIATION, 2), .row_count = inspection->run->row_count},
-        .source = best.standard.source,
-        .clock_hz = best.standard.clock_hz,
-        .allowance = best.allowance,
-        .doubt = best.doubt,
-        .doubt_scope = best.doubt_scope,
-        .only_neighbour = standard_count == 1 && standards[4].source,
-        .does_not_fit = does_not_fit,
-    };
+    const Reference reference = {best.like,
+                                 estimate_of_expected(best.value, 0),
+                                 .threshold = of_time ? 1 / best.pass_share - 1 : 1 - best.pass_share,
+                                 .tolerance = of_time ? 1 / best.fault_share - 1 : 1 - best.fault_share,
+                                 .lone_variance = pow(LEAST_DEVIATION, 2),
+                                 .row_count = inspection->run->row_count};
+    return (Expectation){best, reference, only_neighbour, does_not_fit};
 }

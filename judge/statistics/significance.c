@@ -37,35 +37,24 @@ static double incomplete_beta(double x, double a, double b) {
 }
 
 double student_tail(double t, double freedom) {
+    if (isinf(freedom))
+        return erfc(t / sqrt(2)) / 2;
     const double beyond = incomplete_beta(freedom / (freedom + t * t), freedom / 2, 0.5) / 2;
     return t > 0 ? beyond : 1 - beyond;
 }
 
 /* Bisects on log t, since one degree of freedom puts small tails at t in the millions. */
-static double invert(double (*tail_of)(double, double), double tail, double freedom) {
+double student_critical(double tail, double freedom) {
     double low = 1e-6;
     double high = 1e12;
-    for (int step = 0; step < BISECTIONS; step++) {
+    for (int step = 0; freedom > 0 && step < BISECTIONS; step++) {
         const double middle = sqrt(low * high);
-        if (tail_of(middle, freedom) > tail)
+        if (student_tail(middle, freedom) > tail)
             low = middle;
         else
             high = middle;
     }
-    return high;
-}
-
-double student_critical(double tail, double freedom) {
-    return freedom > 0 ? invert(student_tail, tail, freedom) : NAN;
-}
-
-static double normal_tail(double z, double freedom) {
-    (void)freedom;
-    return erfc(z / sqrt(2)) / 2;
-}
-
-double normal_critical(double tail) {
-    return invert(normal_tail, tail, INFINITY);
+    return freedom > 0 ? high : NAN;
 }
 
 /* A fleet asks for a bound in each row of each device, so they are tabulated, against 1 / freedom. */
@@ -73,9 +62,8 @@ enum { BOUND_STEPS = 128 };
 static double bounds[BOUND_STEPS + 1];
 
 static void tabulate_bounds(void) {
-    bounds[0] = normal_critical(BOUND_TAIL);
-    for (int i = 1; i <= BOUND_STEPS; i++)
-        bounds[i] = student_critical(BOUND_TAIL, (double)BOUND_STEPS / i);
+    for (int i = 0; i <= BOUND_STEPS; i++)
+        bounds[i] = student_critical(BOUND_TAIL, i ? (double)BOUND_STEPS / i : INFINITY);
 }
 
 double bound_errors(double freedom) {

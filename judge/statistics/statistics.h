@@ -92,10 +92,9 @@ unsigned rounds_to_settle(const Contrast *contrast);
 double loss_of_change(double change, bool lower_is_better);
 
 /* Student's t distribution, for any degrees of freedom above zero: the chance of a value above `t`, and the t
- * that has `tail` (at most a half) above it. Then the latter for the normal distribution. */
+ * that has `tail` (at most a half) above it. With INFINITY it is the normal distribution. */
 double student_tail(double t, double freedom);
 double student_critical(double tail, double freedom);
-double normal_critical(double tail);
 
 /* How many standard errors from an estimate its one-sided 95% bound lies. */
 double bound_errors(double freedom);

@@ -32,7 +32,7 @@ static void exercise(Record *record) {
         abort();
     free(health_roof_warning(record));
     records_to_csv(&exports, (const Record *[]){record}, 1);
-    Judgement *judgement = judge_record_health(record, NULL, NULL);
+    Judgement *judgement = judge_record_health(record);
     health_to_prometheus(&exports, judgement);
     judgement_free(judgement);
     text_free(&exports);

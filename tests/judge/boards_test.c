@@ -18,7 +18,7 @@ static const char *const fault_names[FAULT_COUNT] = {"Nothing",
 
 static CheckState health_of(Random *noise, Play play) {
     Record *record = played_run(noise, play);
-    Judgement *judgement = judge_record_health(record, NULL, NULL);
+    Judgement *judgement = judge_record_health(record);
     const CheckState state = judgement->devices->health;
     const bool is_false = play.fault == SOUND ? state == CHECK_FAULTY : state == CHECK_HEALTHY;
     ck_assert_msg(!is_false, "%s, in setting %d with seed %llu, is %s (%s); its fault: %s",
@@ -69,7 +69,7 @@ START_TEST(no_board_is_healthy_whose_dram_lost_a_quarter) {
         PlayedBoard board = played_boards[i];
         board.dram_gbs *= 0.75;
         Record *record = played_run(&noise, (Play){&board, ON_DESKTOP, SOUND, .seed = 2});
-        Judgement *judgement = judge_record_health(record, NULL, NULL);
+        Judgement *judgement = judge_record_health(record);
         ck_assert_msg(judgement->devices->health != CHECK_HEALTHY, "%s is healthy", board.name);
         judgement_free(judgement);
         record_free(record);

@@ -201,14 +201,18 @@ START_TEST(health_does_not_blame_the_board) {
     scale_rows(record, PROGRAM_KERNELS, 10);
     take_value(record, PROGRAM_SECONDS, STATUS_FAILED);
     take_value(record, PROGRAM_OUTPUT, STATUS_SKIPPED);
-    Results baseline = {0};
-    results_of(&baseline, &good, 1, &(Criteria){0});
-    Judgement *judgement = judge_record_health(record, &baseline, NULL);
+    const Criteria all = {0};
+    Results results = {0}, baseline = {0};
+    Error error;
+    results_of(&results, &record, 1, &all);
+    results_of(&baseline, &good, 1, &all);
+    Judgement *judgement = judge_health(&results, &baseline, &all, &error);
     const JudgedDevice *device = judgement->devices;
     ck_assert_uint_gt(device->check_count, 0);
     for (size_t i = 0; i < device->check_count; i++)
         ck_assert_int_ne(measurement_type(device->checks[i].id).group, GROUP_PROGRAM);
     judgement_free(judgement);
+    arena_free(&results.arena);
     arena_free(&baseline.arena);
     record_free(good);
     record_free(record);

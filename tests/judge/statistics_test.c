@@ -17,7 +17,7 @@ START_TEST(critical_values_match_the_tables) {
     ck_assert_double_eq_tol(student_critical(0.025, 1e4), 1.960, 1e-3);
     for (int step = -1; step < 20; step++)
         ck_assert_double_eq_tol(bound_errors(pow(1.37, step)), student_critical(0.05, pow(1.37, step)), 1e-3);
-    ck_assert_double_eq_tol(normal_critical(0.005), 2.576, 1e-3);
+    ck_assert_double_eq_tol(student_critical(0.005, INFINITY), 2.576, 1e-3);
 }
 END_TEST
 
