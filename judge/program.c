@@ -28,10 +28,6 @@ bool is_program_output(const Observation *row) {
     return !row->is_kernel && strcmp(row->id, PROGRAM_OUTPUT) == 0;
 }
 
-bool commands_differ(const Observation *a, const Observation *b) {
-    return is_of_program(a) && strings_differ(facts_of(a)->command_digest, facts_of(b)->command_digest);
-}
-
 bool outputs_differ(const Observation *a, const Observation *b) {
     if (!is_program_output(a))
         return false;

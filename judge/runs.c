@@ -305,11 +305,11 @@ const char *other_work_of(const Observation *a, const Observation *b) {
     const float shorter = fminf(a->soak_seconds, b->soak_seconds);
     if (shorter > 0 && fmaxf(a->soak_seconds, b->soak_seconds) > SAME_SOAK * shorter)
         return "one side was held under load far longer";
-    if (commands_differ(a, b))
+    const Record *one = a->run->record, *other = b->run->record;
+    if (string_starts_with(a->id, PROGRAM_PREFIX) && one->program && other->program &&
+        strings_differ(one->program->command_digest, other->program->command_digest))
         return "the program's name or arguments differ";
-    return are_of_other_links(a->run->record, b->run->record, a->id)
-               ? "it joins other slots than before, in another way"
-               : NULL;
+    return are_of_other_links(one, other, a->id) ? "it joins other slots than before, in another way" : NULL;
 }
 
 /* Where a side has no known revision, the hash of the source decides. */
