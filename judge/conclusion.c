@@ -23,9 +23,13 @@ static void sort_checks(JudgedDevice *device) {
     }
 }
 
+static bool is_against_past(const Judgement *judgement) {
+    return judgement->question == QUESTION_COMPARE || judgement->question == QUESTION_TREND;
+}
+
 /* The one rule: a proven loss or a fault fails, and a pass needs a row that passed and no gap. */
 static void conclude_device(Judgement *judgement, JudgedDevice *device) {
-    if (judgement->question == QUESTION_COMPARE || judgement->question == QUESTION_TREND)
+    if (is_against_past(judgement))
         add_advice(judgement, device);
     SORT(device->rows, device->row_count, worst_row_first);
     size_t *counts = device->counts, judged = counts[VERDICT_UNCHANGED];
@@ -58,6 +62,8 @@ Judgement *judgement_conclude(Judgement *judgement, bool ok) {
         return NULL;
     }
     blame_for_links(judgement);
+    if (is_against_past(judgement))
+        add_faults_for_lost_devices(judgement);
     judgement->verdict = judgement->gap_count ? VERDICT_INCONCLUSIVE : VERDICT_UNCHANGED;
     FOR_EACH (device, judgement->devices, judgement->device_count) {
         conclude_device(judgement, device);

@@ -24,7 +24,7 @@ void add_checks_of_run(Judgement *judgement, JudgedDevice *device, const Observe
     FOR_EACH (check, run->checks, run->check_count)
         if (check->state > CHECK_HEALTHY && check->scope <= scope && !is_said_by_row(device, check) &&
             !check_find(device->checks, earlier, check->id, check->state))
-            *ARENA_APPEND(&judgement->arena, device->checks, device->check_count) = *check;
+            device_add_check(judgement, device, *check);
 }
 
 ReferenceRuns reference_runs_of(Runs runs, const ObservedRun *now) {

@@ -39,10 +39,14 @@ void device_add_row(Judgement *judgement, JudgedDevice *device, const JudgedRow 
         *ARENA_APPEND(&judgement->arena, device->rows, device->row_count) = *row;
 }
 
+void device_add_check(Judgement *judgement, JudgedDevice *device, RunCheck check) {
+    *ARENA_APPEND(&judgement->arena, device->checks, device->check_count) = check;
+}
+
 void device_add_gap(Judgement *judgement, JudgedDevice *device, const char *id, const char *advice,
                     const char *format, ...) {
-    *ARENA_APPEND(&judgement->arena, device->checks, device->check_count) =
-        (RunCheck){id, CHECK_UNKNOWN, arena_keep(&judgement->arena, FORMATTED(format)), .advice = advice};
+    const char *evidence = arena_keep(&judgement->arena, FORMATTED(format));
+    device_add_check(judgement, device, (RunCheck){id, CHECK_UNKNOWN, evidence, .advice = advice});
 }
 
 void device_advise(Judgement *judgement, JudgedDevice *device, const char *format, ...) {

@@ -31,8 +31,8 @@ static End *giver_of(const Map *ends, const ObservedRun *taker, const JudgedRow 
 
 static void add_fault(Judgement *judgement, JudgedDevice *device, const char *id, const char *evidence) {
     if (!check_find(device->checks, device->check_count, id, CHECK_FAULTY))
-        *ARENA_APPEND(&judgement->arena, device->checks, device->check_count) =
-            (RunCheck){id, CHECK_FAULTY, evidence, .advice = ADVICE_FOR_LINK};
+        device_add_check(judgement, device,
+                         (RunCheck){id, CHECK_FAULTY, evidence, .advice = ADVICE_FOR_LINK});
 }
 
 static void blame_for_row(Judgement *judgement, const End *culprit, const JudgedDevice *taker,

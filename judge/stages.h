@@ -109,8 +109,7 @@ double row_speed(const JudgedRow *row, double before, double after);
 bool is_of_program(const Observation *row);
 bool is_program_output(const Observation *row);
 
-/* Both are false of any other row. Outputs that each differ from round to round count as the same. */
-bool commands_differ(const Observation *a, const Observation *b);
+/* False of any other row. Outputs that each differ from round to round count as the same. */
 bool outputs_differ(const Observation *a, const Observation *b);
 
 /* The last of the points is the run that is judged. */
@@ -202,6 +201,7 @@ JudgedDevice *judgement_add_device(Judgement *judgement, History history);
 void judgement_add_gap(Judgement *judgement, GapKind kind, const char *subject, const char *format, ...)
     PRINTF_LIKE(4, 5);
 void device_add_row(Judgement *judgement, JudgedDevice *device, const JudgedRow *row);
+void device_add_check(Judgement *judgement, JudgedDevice *device, RunCheck check);
 void device_add_gap(Judgement *judgement, JudgedDevice *device, const char *id, const char *advice,
                     const char *format, ...) PRINTF_LIKE(5, 6);
 void device_advise(Judgement *judgement, JudgedDevice *device, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -247,3 +247,6 @@ bool hosts_find_missing(Judgement *judgement, const char *list, const Results *s
 /* Call before any other is added. Adds a device that stands for those that a host lacks: by --gpus, by its
  * driver's error, or by what its other results say. */
 void add_absent_devices(Judgement *judgement, const Results *results);
+
+/* Where every device needs a past, the first of its host tells of one that does not answer. */
+void add_faults_for_lost_devices(Judgement *judgement);

@@ -74,8 +74,12 @@ Node node_of_record(const Record *base, const Supervisor *supervisor) {
         else
             record_free(record);
     }
-    arena_free(&inventory.arena);
+    FOR_EACH (note, inventory.notes, inventory.note_count)
+        if (note->is_of_device && (node.count <= base->node->neighbour_count || base->node->lost))
+            node.lost = note->reason.message;
     introduce(&node);
+    node.lost = NULL; /* the records have their copies */
+    arena_free(&inventory.arena);
     return node;
 }
 

@@ -21,8 +21,7 @@ static void add_absent(Judgement *judgement, const char *host, CheckState state,
     JudgedDevice *device =
         judgement_add_device(judgement, past_of(arena, NULL, run_new(arena, record, judgement->criteria)));
     judgement->absent_count++;
-    *ARENA_APPEND(arena, device->checks, device->check_count) =
-        (RunCheck){"devices", state, evidence, .advice = advice};
+    device_add_check(judgement, device, (RunCheck){"devices", state, evidence, .advice = advice});
 }
 
 static void judge_host(Judgement *judgement, const HostDevices *host, bool is_folder) {
@@ -80,5 +79,23 @@ void add_absent_devices(Judgement *judgement, const Results *results) {
         judge_host(judgement, host, results->is_folder);
         text_free(&host->addresses);
         map_free(&host->lone);
+    }
+}
+
+void add_faults_for_lost_devices(Judgement *judgement) {
+    ScopedMap hosts = {0};
+    FOR_EACH (device, judgement->devices, judgement->device_count) {
+        const Record *record = device->run->record;
+        if (!record->node || !record->node->lost || record->source ||
+            map_get_named(&hosts, run_host(device->run)))
+            continue;
+        map_intern(&hosts, run_host(device->run));
+        device_add_check(
+            judgement, device,
+            (RunCheck){"devices", CHECK_FAULTY,
+                       arena_format(&judgement->arena,
+                                    "the driver counts another device of its host that does not answer: %s",
+                                    record->node->lost),
+                       .advice = ADVICE});
     }
 }

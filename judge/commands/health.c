@@ -120,7 +120,7 @@ static void add_device(Judgement *judgement, const Subject *subject, const Resul
     const bool is_fit = run->known_good;
     JudgedDevice *device = judgement_add_device(judgement, history);
     FOR_EACH (check, run->checks, run->check_count) {
-        *ARENA_APPEND(arena, device->checks, device->check_count) = *check;
+        device_add_check(judgement, device, *check);
         device->counts[VERDICT_UNCHANGED] +=
             check->state == CHECK_HEALTHY &&
             (run_find_id(run, check->id) || id_matches("pcie,peers", check->id));

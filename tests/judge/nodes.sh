@@ -51,6 +51,16 @@ node days/3 3 2
 expect 3 "$RAFTER" trend days
 assert_contains "$OUT" "GPU-2: it has no run after 2026-01-02"
 
+# A device that does not answer counts in every command, though it was lost in the baseline too.
+for day in 1 2; do node lost/$day $day 2 '.node = {run: .created, lost: "device 2: unknown error"}'; done
+for command in 'compare lost/1 lost/2' 'trend lost'; do
+    # shellcheck disable=SC2086 # several words
+    expect 1 "$RAFTER" $command --json
+    assert_json "$OUT" '[.faults[].id] == ["devices"]'
+done
+expect 1 "$RAFTER" health lost/2
+expect 1 "$RAFTER" fleet lost/2 --baseline lost/1
+
 expect 0 "$RAFTER" show slow
 assert_equal "$(grep -o '^Verdict: [a-z]*' "$OUT" | xargs)" "Verdict: healthy Verdict: faulty Verdict: healthy"
 expect 0 "$RAFTER" show slow --json

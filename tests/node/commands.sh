@@ -18,6 +18,10 @@ assert_json "$OUT" '[.measurements[] | select(.id | test("peer"))] | length == 2
 PLAYED=slow-pair:2 expect 1 played check days/2/GPU-f0* --rounds 3 --only 'peer.copy,peer.read' --json
 assert_json "$OUT" '[.measurements[] | select(.verdict == "regressed" and (.note | test("^confirmed"))) | .id] | sort ==
     ["peer.copy.2", "peer.read.2"]'
+# A device that does not answer is a fault, told once. One that is not there may only be hidden.
+PLAYED=lost:2 expect 1 played check days/2 --rounds 3 --json
+assert_json "$OUT" '[.faults[].id] == ["devices"]'
+PLAYED_GPUS=2 expect 3 played check days/2 --rounds 3
 # The fault counts in every command, though the baseline has it too.
 PLAYED=slow-link:2 run -o slow-again
 expect 1 "$RAFTER" compare slow slow-again --json
