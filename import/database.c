@@ -17,26 +17,26 @@ enum { START, DURATION, DEVICE, NAME, GROUPS, GROUP_SIZE, REGISTERS, SHARED_BYTE
 static const char nsys_copies[] =
     "SELECT start, end - start, deviceId, copyKind BETWEEN 5 AND 8 FROM CUPTI_ACTIVITY_KIND_MEMCPY";
 static const char nsys_fills[] = "SELECT start, end - start, deviceId, 1 FROM CUPTI_ACTIVITY_KIND_MEMSET";
+/* Ranges of type 59 are pushed and popped, and those of type 60 started and ended. */
 static const char nsys_ranges[] =
     "SELECT start, end, globalTid, coalesce(text, (SELECT value FROM StringIds WHERE id = textId)) "
-    "FROM NVTX_EVENTS WHERE eventType IN (59, 60) AND end IS NOT NULL"; /* pushed and popped; started and
-                                                                           ended */
+    "FROM NVTX_EVENTS WHERE eventType IN (59, 60) AND end IS NOT NULL";
 static const char nsys_chip[] = "SELECT name, 10 * computeMajor + computeMinor, smCount FROM TARGET_INFO_GPU "
                                 "WHERE (SELECT count(DISTINCT name) FROM TARGET_INFO_GPU) = 1 LIMIT 1";
 
 static const char rocpd_kernels[] =
-    "SELECT start, end - start, agent_abs_index, name, 1.0 * grid_x * grid_y * grid_z / (workgroup_x * "
-    "workgroup_y * workgroup_z), "
+    "SELECT start, end - start, agent_abs_index, name, "
+    "1.0 * grid_x * grid_y * grid_z / (workgroup_x * workgroup_y * workgroup_z), "
     "workgroup_x * workgroup_y * workgroup_z, NULL, lds_size, scratch_size FROM kernels";
-static const char rocpd_copies[] = "SELECT start, end - start, CASE dst_agent_type WHEN 'GPU' THEN "
-                                   "dst_agent_abs_index ELSE src_agent_abs_index END, "
-                                   "dst_agent_abs_index = src_agent_abs_index FROM memory_copies WHERE 'GPU' "
-                                   "IN (dst_agent_type, src_agent_type)";
-static const char rocpd_counters[] = "SELECT start, end - start, agent_abs_index, kernel_name, 1.0 * "
-                                     "grid_size / workgroup_size, workgroup_size, vgpr_count, "
-                                     "lds_block_size, scratch_size, guid || ' ' || agent_abs_index || ' ' || "
-                                     "dispatch_id AS dispatch, counter_name, value "
-                                     "FROM counters_collection ORDER BY guid, agent_abs_index, dispatch_id";
+static const char rocpd_copies[] =
+    "SELECT start, end - start, CASE dst_agent_type WHEN 'GPU' THEN dst_agent_abs_index ELSE "
+    "src_agent_abs_index END, dst_agent_abs_index = src_agent_abs_index "
+    "FROM memory_copies WHERE 'GPU' IN (dst_agent_type, src_agent_type)";
+static const char rocpd_counters[] =
+    "SELECT start, end - start, agent_abs_index, kernel_name, 1.0 * grid_size / workgroup_size, "
+    "workgroup_size, vgpr_count, lds_block_size, scratch_size, "
+    "guid || ' ' || agent_abs_index || ' ' || dispatch_id AS dispatch, counter_name, value "
+    "FROM counters_collection ORDER BY guid, agent_abs_index, dispatch_id";
 
 typedef struct {
     Import *import;

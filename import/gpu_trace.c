@@ -18,7 +18,6 @@ typedef struct {
     size_t name, device, registers, grid[3], block[3];
     const LaunchSource *source;
     Text kernel;
-    Totals blank;
 } TraceTable;
 
 /* Three columns, or in nvprof's text one like "(4096 1 1)". */
@@ -46,7 +45,7 @@ static void read_event(Import *import, TraceTable *trace, Rows *rows) {
                                   : rows_duration(rows, trace->times[DURATION]);
     if (!(start + seconds < 1e12)) /* unified-memory counters have no duration */
         return;
-    Totals totals = trace->blank;
+    Totals totals = totals_unknown();
     DeviceEvent event = {*name == '[' ? copy_kind(name) : EVENT_KERNEL,
                          start,
                          seconds,
@@ -76,7 +75,6 @@ static void read_trace(Import *import, Rows *rows) {
         .block = {rows_find(rows, "Block X|BlkX|Block Size"), rows_find(rows, "Block Y|BlkY"),
                   rows_find(rows, "Block Z|BlkZ")},
         .source = rows_have(rows, NVPROF_GRID) ? &nvprof_source : &nsys_source,
-        .blank = totals_unknown(),
     };
     /* nvprof's CSV has the units in a row, and its text in each cell. */
     bool has_units = rows->separator == SEPARATOR_GAP ||

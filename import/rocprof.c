@@ -82,6 +82,7 @@ static double dispatch_seconds(Record *record, Rows *rows, const Columns *column
 
 static void start_dispatch(Record *record, Rows *rows, const Columns *columns, Totals *totals) {
     Evidence *e = &totals->evidence;
+    *totals = totals_unknown();
     totals->pass = columns->pass;
     totals->seconds = dispatch_seconds(record, rows, columns);
     e->group_size = rows_number(rows, columns->group);
@@ -96,8 +97,7 @@ static void start_dispatch(Record *record, Rows *rows, const Columns *columns, T
 
 static void read_dispatches(Import *import, Rows *rows) {
     const Columns columns = columns_of(rows);
-    const Totals blank = totals_unknown();
-    Totals totals = blank;
+    Totals totals = totals_unknown();
     /* Rows without a dispatch number are told apart by their start, or else by a counter that comes again. */
     const size_t parts[] = {columns.name, columns.dispatch, columns.process, columns.begin};
     ScopedText key = {0}, name = {0};
@@ -110,7 +110,6 @@ static void read_dispatches(Import *import, Rows *rows) {
             if (name.data)
                 reader_add(import, rows, &rocprof_source, name.data, &totals);
             text_set(&name, rows_cell(rows, columns.name));
-            totals = blank;
             start_dispatch(import->record, rows, &columns, &totals);
         }
         if (columns.counter != NO_COLUMN) {

@@ -137,12 +137,10 @@ static const char *from_parts(Totals *totals) {
     totals->evidence.occupancy = p[OCCUPANCY] / totals->launches / 100;
     if (!sized)
         return "the file counts no reads of 128 bytes, which TCC_BUBBLE and FETCH_SIZE can miss on MI350, so "
-               "some kernels' "
-               "DRAM bytes are unknown; collect TCC_EA0_RDREQ_128B_sum";
+               "some kernels' DRAM bytes are unknown; collect TCC_EA0_RDREQ_128B_sum";
     if (!isnan(p[ON_UNNAMED_CHIP]) && isnan(p[READS]) && isnan(p[MI300_READS]) && !totals->uncounted_flops)
         return "the bytes come from FETCH_SIZE, and neither the file nor the roofs name the chip. On MI350 "
-               "it "
-               "can miss half of the reads; there, collect TCC_EA0_RDREQ_128B_sum";
+               "it can miss half of the reads; there, collect TCC_EA0_RDREQ_128B_sum";
     return totals->uncounted_flops
                ? "some kernels do matrix work that the file does not count in a form that Rafter knows, so "
                  "their FLOPs are unknown; collect every SQ_INSTS_VALU_MFMA_MOPS_* counter"

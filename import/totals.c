@@ -34,7 +34,9 @@ static const Totals is_total = {.evidence = {.needed_bytes = 1,
                                              .idle_seconds = 1}};
 
 Totals totals_unknown(void) {
-    Totals totals = {.launches = 1, .seconds = NAN, .evidence = evidence_unknown()};
+    Totals totals = {.launches = 1, .seconds = NAN};
+    for (size_t i = 0; i < EVIDENCE_FIELDS; i++)
+        totals.evidence_fields[i] = NAN;
     for (size_t i = 0; i < TOTALS_COUNTS; i++)
         totals.counts[i] = NAN;
     return totals;

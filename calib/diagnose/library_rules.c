@@ -9,9 +9,9 @@
 #define LEAST_CHAINED 0.25 /* of the point's time */
 #define LEAST_READING 0.33 /* of a product's time, to be blamed on its operands */
 
-static const char precision_advice[] = "If the accuracy allows, use tensor cores: allow TF32 (in PyTorch, "
-                                       "torch.set_float32_matmul_precision('high'); in "
-                                       "cuBLAS, CUBLAS_TF32_TENSOR_OP_MATH), or compute in bf16.";
+static const char precision_advice[] =
+    "If the accuracy allows, use tensor cores: allow TF32 (in PyTorch, "
+    "torch.set_float32_matmul_precision('high'); in cuBLAS, CUBLAS_TF32_TENSOR_OP_MATH), or compute in bf16.";
 
 bool is_of_pytorch(const Record *record) {
     return record->source && record->source->pytorch;

@@ -221,8 +221,7 @@ static bool has_kernels(const TorchTrace *trace, Error *error) {
            FAIL(error, "the trace has no GPU kernel%s",
                 trace->launches.call_count
                     ? ", though the host called the GPU's runtime: either it launched none, or CUPTI failed, "
-                      "as "
-                      "it does when another profiler holds it; see what the run printed"
+                      "as it does when another profiler holds it; see what the run printed"
                     : "; give one of PyTorch's profiler, with ProfilerActivity.CUDA among its activities");
 }
 
