@@ -72,9 +72,9 @@ static void add_row(const Bars *bars, const SideRow *row, double longest) {
 static const char *qualifier_of(const SideRow *row) {
     if (row->type.group == GROUP_WORKLOAD && strcmp(row->unit, "B/s") == 0)
         return " with no FLOPs";
-    return strcmp(row->unit, "ratio") == 0 ? ", ratios"
-           : lower_is_better(row->unit)    ? " (lower is better)"
-                                           : "";
+    if (strcmp(row->unit, "ratio") == 0)
+        return ", ratios";
+    return lower_is_better(row->unit) ? " (lower is better)" : "";
 }
 
 /* The rows from `first` on that share its scale. */

@@ -20,8 +20,7 @@ Figure *chart_soak(const Plot *plot, Page page);
 Figure *chart_trend(const Plot *plot, Page page);
 Figure *chart_bars(const Plot *plot, Page page);
 
-/* names.c: what figures and pages call things. A name lasts as long as the arena and what it was made from.
- */
+/* names.c: what figures and pages call things. A name is in the arena, or borrowed from an argument. */
 
 /* "DRAM", "FP32", "Tensor BF16". */
 const char *name_of_roof(const char *roof);
