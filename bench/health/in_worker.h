@@ -3,19 +3,14 @@
 
 #include "bench/harness/session.h"
 
-/* memory.c: writes patterns over a device's free memory and reads them back. For a worker. */
-
-typedef struct {
-    uint64_t bytes, wrong_words;
-    unsigned patterns;
-} MemoryCoverage;
+/* memory.c: writes patterns over a device's free memory and reads them back. */
 
 extern const Benchmark pattern_program;
 
 /* Wrong words are counted, and are no error. */
-bool test_memory(Session *session, bool is_quick, MemoryCoverage *coverage, Error *error);
+bool test_memory(Session *session, bool is_quick, MemoryTest *test, Error *error);
 
-/* units.c: the rate of each compute unit, where a kernel can tell which unit runs it. For a worker. */
+/* units.c: the rate of each compute unit, where a kernel can tell which unit runs it. */
 
 enum { UNITS_MAX = 1024 };
 
@@ -30,7 +25,7 @@ typedef struct {
 
 extern const Benchmark unit_program;
 
-bool test_units(Session *session, UnitRates *units, Error *error);
+bool test_units(Session *session, UnitTest *test, Error *error);
 
 /* Raises each unit's rate to what it reached in this launch. Fails, naming the unit, if one computed another
  * result than the rest. `count` is 3 or more. */

@@ -30,6 +30,7 @@ typedef struct {
     Buffer *buffers;
     size_t count;
     uint64_t bytes; /* of each */
+    uint64_t wrong_words;
 } Blocks;
 
 /* Memory that the host or another process may need is left to them. OpenCL does not say what is free. */
@@ -44,8 +45,8 @@ static uint64_t bytes_to_test(Session *session, bool is_quick) {
     return free_is_known && quarter > SPARE_BYTES ? info->free_bytes - SPARE_BYTES : 3 * quarter;
 }
 
-static bool run_on_block(Session *session, const char *kernel, const Blocks *blocks, size_t index,
-                         Pattern pattern, uint64_t *wrong_words, Error *error) {
+static bool run_on_block(Session *session, const char *kernel, Blocks *blocks, size_t index, Pattern pattern,
+                         Error *error) {
     uint64_t words = blocks->bytes / 4, groups = 0;
     uint32_t counters[COUNTER_COUNT] = {0};
     if (!session_zero_counters(session, error) ||
@@ -56,7 +57,7 @@ static bool run_on_block(Session *session, const char *kernel, const Blocks *blo
                          &groups, error) ||
         !device_read(session->device, &session->counters, 0, counters, sizeof counters, error))
         return false;
-    *wrong_words += counters[COUNTER_WRONG];
+    blocks->wrong_words += counters[COUNTER_WRONG];
     return counters[COUNTER_GROUPS_CHECKED] == groups ||
            FAIL(error, "work was not done: the device ran %u of %u work-groups",
                 counters[COUNTER_GROUPS_CHECKED], (unsigned)groups);
@@ -64,7 +65,6 @@ static bool run_on_block(Session *session, const char *kernel, const Blocks *blo
 
 /* Some drivers grant a buffer at once, and find no room for it only when it is first used. */
 static bool take_blocks(Session *session, uint64_t wanted, Blocks *blocks, Error *error) {
-    uint64_t unused = 0;
     blocks->bytes = smaller(session->slow ? SLOW_BLOCK_BYTES : BLOCK_BYTES,
                             smaller(wanted, session->info->max_buffer_bytes)) /
                     4 * 4;
@@ -77,7 +77,7 @@ static bool take_blocks(Session *session, uint64_t wanted, Blocks *blocks, Error
             return blocks->count && error->kind == ERROR_NO_ROOM;
         *APPEND(blocks->buffers, blocks->count) = buffer;
         double start = clock_seconds();
-        if (!run_on_block(session, "write_pattern", blocks, blocks->count - 1, patterns[0], &unused, error)) {
+        if (!run_on_block(session, "write_pattern", blocks, blocks->count - 1, patterns[0], error)) {
             device_release(session->device, &blocks->buffers[--blocks->count]);
             return blocks->count && error->kind == ERROR_NO_ROOM;
         }
@@ -86,22 +86,21 @@ static bool take_blocks(Session *session, uint64_t wanted, Blocks *blocks, Error
     return true;
 }
 
-bool test_memory(Session *session, bool is_quick, MemoryCoverage *coverage, Error *error) {
+bool test_memory(Session *session, bool is_quick, MemoryTest *test, Error *error) {
     Blocks blocks = {0};
     pool_empty(&session->pool);
     bool ok = take_blocks(session, bytes_to_test(session, is_quick), &blocks, error);
-    *coverage = (MemoryCoverage){blocks.count * blocks.bytes, 0, COUNT_OF(patterns)};
+    test->bytes = (double)(blocks.count * blocks.bytes);
+    test->patterns = COUNT_OF(patterns);
     for (size_t pattern = 0; ok && pattern < COUNT_OF(patterns); pattern++) {
-        session_detail(session, "memory: pattern %zu over %s", pattern + 1,
-                       quantity_bytes((double)coverage->bytes).text);
+        session_detail(session, "memory: pattern %zu over %s", pattern + 1, quantity_bytes(test->bytes).text);
         /* All is written before any is read, so that no cache can answer for the memory. */
         for (size_t i = 0; ok && i < blocks.count; i++)
-            ok = run_on_block(session, "write_pattern", &blocks, i, patterns[pattern], &coverage->wrong_words,
-                              error);
+            ok = run_on_block(session, "write_pattern", &blocks, i, patterns[pattern], error);
         for (size_t i = 0; ok && i < blocks.count; i++)
-            ok = run_on_block(session, "check_pattern", &blocks, i, patterns[pattern], &coverage->wrong_words,
-                              error);
+            ok = run_on_block(session, "check_pattern", &blocks, i, patterns[pattern], error);
     }
+    test->wrong_words = (double)blocks.wrong_words;
     for (size_t i = 0; i < blocks.count; i++)
         device_release(session->device, &blocks.buffers[i]);
     free(blocks.buffers);

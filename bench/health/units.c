@@ -48,7 +48,7 @@ bool unit_rates_add(UnitRates *units, const GroupStamp *stamps, size_t count, do
     return true;
 }
 
-bool test_units(Session *session, UnitRates *units, Error *error) {
+bool test_units(Session *session, UnitTest *test, Error *error) {
     Device *device = session->device;
     Candidates candidates = candidates_of(&unit_program, session->info);
     if (!candidates.count || !session->info->units)
@@ -66,14 +66,18 @@ bool test_units(Session *session, UnitRates *units, Error *error) {
         return false;
     Launch launch = launch_of(&kernel, count, group, ARGS(ARG_BUFFER(&buffer), ARG_U32(TRIPS)));
     SCOPED GroupStamp *stamps = allocate(count, sizeof *stamps);
+    UnitRates units = {0};
     bool ok = true;
     for (unsigned i = 0; ok && i < LAUNCHES; i++) {
         memset(stamps, 0, bytes);
         ok = device_write(device, &buffer, stamps, bytes, error) &&
              device->backend->launch(device, 0, &launch, error) &&
              device_read(device, &buffer, 0, stamps, bytes, error) &&
-             unit_rates_add(units, stamps, count, group_flops, error);
+             unit_rates_add(&units, stamps, count, group_flops, error);
     }
     device_release(device, &buffer);
+    FOR_EACH (rate, units.rates, UNITS_MAX)
+        if (*rate > 0)
+            *APPEND(test->rates, test->rate_count) = 1e6 * round(*rate / 1e6);
     return ok;
 }

@@ -44,10 +44,7 @@ static void member_checkpoint(const Member *member, const Request *request) {
 /* A lane's answers are records as JSON, and progress as a fraction and some words. */
 static void send_record(void *lane, const Record *record) {
     (void)lane;
-    ScopedText text = {0};
-    json_auto_t *document = record_to_json(record);
-    json_render(&text, document);
-    worker_answer(text.data, text.length);
+    worker_answer_json(record_to_json(record));
 }
 
 static void send_progress(double fraction, const char *activity) {

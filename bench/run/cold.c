@@ -50,7 +50,6 @@ static bool start_driver(void *context, Session *session, Error *error) {
     start->other_processes = telemetry_other_processes(telemetry);
     if (!info->unified_memory)
         start->held_bytes -= telemetry_others_bytes(telemetry);
-    worker_answer(start, sizeof *start);
     return true;
 }
 

@@ -198,7 +198,6 @@ static bool send_blas_version(void *context, Session *session, Error *error) {
     (void)session, (void)error;
     DeviceInfo *info = context;
     info->blas_version = info->backend->blas_version();
-    worker_answer(info, sizeof *info);
     return true;
 }
 

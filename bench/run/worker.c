@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PAYLOAD_MAX = 16 << 20, TICK_MILLISECONDS = 100 };
+enum { PAYLOAD_MAX = 16 << 20, SHARED_BYTES = 4096, TICK_MILLISECONDS = 100 };
 
 /* A process stuck in the kernel cannot be killed, and must not hold up the run. */
 #define EXIT_WAIT_SECONDS 10
@@ -51,23 +51,26 @@ void worker_answer(const void *bytes, size_t length) {
     send_message(SENT_ANSWER, bytes, length);
 }
 
+void worker_answer_json(json_t *document) {
+    ScopedText text = {0};
+    json_render(&text, document);
+    json_decref(document);
+    worker_answer(text.data, text.length);
+}
+
 void worker_show_life(void) {
     send_message(SENT_BEGIN, NULL, 0);
 }
 
-typedef struct {
-    void *start;
-    size_t bytes;
-} Mapping;
-
-static void unmap(void *mapping) {
-    munmap(((Mapping *)mapping)->start, ((Mapping *)mapping)->bytes);
+static void unmap(void *shared) {
+    munmap(shared, SHARED_BYTES);
 }
 
 void *workers_share(Arena *arena, size_t bytes) {
-    Mapping *mapping = arena_allocate(arena, 1, sizeof *mapping);
-    *mapping = (Mapping){mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0), bytes};
-    return mapping->start == MAP_FAILED ? NULL : ((Mapping *)arena_adopt(arena, mapping, unmap))->start;
+    if (bytes > SHARED_BYTES)
+        return NULL;
+    void *shared = mmap(NULL, SHARED_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return shared == MAP_FAILED ? NULL : arena_adopt(arena, shared, unmap);
 }
 
 static void send_detail(const char *line) {
@@ -113,8 +116,12 @@ static _Noreturn void work_and_exit(const Worker *worker) {
     Session *session = worker->device ? session_open(worker->device, listener, &error) : NULL;
     bool done = session || !worker->device;
     if (done)
-        send_message(SENT_BEGIN, NULL, 0);
+        worker_show_life();
     done = done && worker->work(worker->context, session, &error);
+    if (done && worker->layout)
+        worker_answer_json(fields_to_json(worker->layout, worker->context));
+    else if (done && !worker->take)
+        worker_answer(worker->context, worker->answer_bytes);
     fflush(NULL);
     send_message(done ? SENT_DONE : SENT_ERROR, &error, sizeof error);
     /* The kernel frees a device sooner than its driver's exit handlers would, and does not hang. */
@@ -189,6 +196,19 @@ static void died(Worker *worker) {
         (void)FAIL(&worker->error, "the driver ended the process, with status %d", WEXITSTATUS(status));
 }
 
+static void take_answer(Worker *worker, const Text *answer) {
+    Error ignored;
+    json_auto_t *fields = worker->layout ? json_loads(text_string(answer), 0, NULL) : NULL;
+    if (fields) {
+        fields_free(worker->layout, worker->context);
+        (void)fields_from_json(worker->layout, worker->context, fields, &ignored);
+    } else if (worker->take) {
+        worker->take(worker->context, answer);
+    } else {
+        memcpy(worker->context, text_string(answer), worker->answer_bytes);
+    }
+}
+
 static void take_message(Worker *worker, const Supervisor *supervisor, MessageKind kind,
                          const Text *payload) {
     if (kind == SENT_BEGIN) {
@@ -198,10 +218,7 @@ static void take_message(Worker *worker, const Supervisor *supervisor, MessageKi
     } else if (kind == SENT_LOG && supervisor->compiler_log) {
         supervisor->compiler_log(text_string(payload));
     } else if (kind == SENT_ANSWER && (!worker->answer_bytes || payload->length == worker->answer_bytes)) {
-        if (worker->take)
-            worker->take(worker->context, payload);
-        else
-            memcpy(worker->context, text_string(payload), worker->answer_bytes);
+        take_answer(worker, payload);
     } else if ((kind == SENT_DONE || kind == SENT_ERROR) && payload->length == sizeof worker->error) {
         memcpy(&worker->error, payload->data, payload->length);
         stop(worker, kind == SENT_DONE ? WORKER_DONE : WORKER_FAILED);

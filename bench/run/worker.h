@@ -22,17 +22,18 @@ typedef struct {
 
 typedef enum { WORKER_DONE, WORKER_FAILED, WORKER_CRASHED, WORKER_HUNG, WORKER_INTERRUPTED } WorkerEnd;
 
-/* The caller sets the first five fields, and leaves the rest zero. */
+/* The caller sets the first six fields, and leaves the rest zero. */
 typedef struct {
     /* In the worker, a copy of this process: `context` may point to anything, and what is changed there stays
      * there. */
     bool (*work)(void *context, Session *session, Error *error);
-    /* In the parent, for each call of worker_answer. If NULL, the answer is copied to the start of `context`.
-     */
+    /* In the parent, for each call of worker_answer. If NULL, the one answer is the start of `context`, as
+     * `work` leaves it when it succeeds: `answer_bytes` of it, or a structure that has a `layout`. */
     void (*take)(void *context, const Text *answer);
     void *context;
     size_t answer_bytes;      /* of each answer; 0 for any length */
     const DeviceInfo *device; /* to open as the session of `work`; or NULL, for no session */
+    const RecordLayout *layout;
 
     bool began;    /* the session opened, and `work` was called */
     WorkerEnd end; /* by then the worker is gone, with all that it started */
@@ -50,11 +51,12 @@ bool workers_run(Worker *workers, size_t count, const Supervisor *supervisor);
 
 /* In a worker. Both ends are one program, so plain structures may be sent as they are. */
 void worker_answer(const void *bytes, size_t length);
+void worker_answer_json(json_t *document); /* which it frees */
 
 /* In a worker that is waiting, and must not pass for hung. */
 void worker_show_life(void);
 
-/* Zeroed memory that workers share with this process; it ends with the arena. NULL if there is none. */
+/* Up to 4 KiB of zeroed memory that workers share with this process, until the arena ends; or NULL. */
 void *workers_share(Arena *arena, size_t bytes);
 
 /* For a worker that only has to exist: nothing waits for it or reads its answers. */

@@ -16,7 +16,6 @@ static bool signal_self(void *context, Session *session, Error *error) {
     signal(*number, note_signal);
     raise(*number);
     *number = handled;
-    worker_answer(number, sizeof *number);
     return true;
 }
 
