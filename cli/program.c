@@ -59,7 +59,7 @@ void program_measure(UserProgram *program, bool again, unsigned rounds, const Re
                        1 + rounds * (program_has_row(&program->timed, base, PROGRAM_KERNELS) ? 2 : 1));
         const HostTimes start = host_times();
         *timed = record_keep(program->arena, program_time(&program->timed, rounds, base));
-        (*timed)->run.host_load = round(host_load_since(start) * 100) / 100;
+        (*timed)->run.host_load = host_load_since(start);
         (*timed)->program->command_digest =
             command_digest((*timed)->program->name, program->timed.command + 1);
         progress_clear();

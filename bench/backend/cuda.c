@@ -275,13 +275,11 @@ static bool cuda_tensor_map(Device *device, const Buffer *array, const TensorSha
                    strides[] = {pitch_bytes, pitch_bytes * shape->size[1],
                                 pitch_bytes * shape->size[1] * shape->size[2]};
     const uint32_t steps[] = {1, 1, 1, 1};
-    if (!CALL(cuTensorMapEncodeTiled, (void *)encoded,
-              bytes == 1   ? CUDA_MAP_UINT8
-              : bytes == 2 ? CUDA_MAP_UINT16
-                           : CUDA_MAP_UINT32,
-              shape->axes, cuda_pointer(array->address), shape->size, strides, shape->box, steps, 0,
-              shape->box[0] * bytes == 128 ? CUDA_MAP_SWIZZLE_128 : CUDA_MAP_NO_SWIZZLE, CUDA_MAP_PROMOTE_128,
-              0))
+    static const unsigned types[] = {CUDA_MAP_UINT8, CUDA_MAP_UINT16, CUDA_MAP_UINT32};
+    const unsigned swizzle = shape->box[0] * bytes == 128 ? CUDA_MAP_SWIZZLE_128 : CUDA_MAP_NO_SWIZZLE;
+    if (!CALL(cuTensorMapEncodeTiled, (void *)encoded, types[bytes / 2], shape->axes,
+              cuda_pointer(array->address), shape->size, strides, shape->box, steps, 0, swizzle,
+              CUDA_MAP_PROMOTE_128, 0))
         return false;
     memcpy(map, encoded, sizeof encoded);
     return true;

@@ -1,4 +1,4 @@
-#include "bench/backend/device_info.h"
+#include "bench/backend/backend.h"
 
 #include "base/memory.h"
 #include <stdio.h>

@@ -44,9 +44,10 @@ typedef struct {
     Remote *remotes; /* for each member, one for each other */
 } Links;
 
+/* Of one transfer. */
 typedef struct {
-    Outcome outcome;
-    Switch direct;
+    Switch direct; /* between the two of a pair */
+    Outcome outcomes[NODE_DEVICES_MAX];
 } Answer;
 
 static size_t first_of(Set set) {
@@ -79,7 +80,7 @@ static size_t next_parts(Links *links, Part *parts[NODE_DEVICES_MAX]) {
     for (; links->next < links->count; links->next++) {
         const Transfer *transfer = &links->transfers[links->next];
         size_t count = 0;
-        for (Part *part = transfer->parts; part < transfer->parts + transfer->count; part++)
+        FOR_EACH (part, transfer->parts, transfer->count)
             if (task_is_open(&part->task) && !(left_out(links, transfer) & ONLY(part->member)) &&
                 (!part->sources || live_sources(links, transfer, part)))
                 parts[count++] = part;
@@ -95,20 +96,20 @@ static Neighbour *source_of(const Links *links, const Part *part) {
 }
 
 /* False if a part failed, after which a driver cannot be trusted. */
-static bool advance(Links *links, const Answer *answers) {
+static bool advance(Links *links, const Answer *answer) {
     Part *parts[NODE_DEVICES_MAX];
     const size_t count = next_parts(links, parts);
+    const Transfer *transfer = &links->transfers[links->next++];
     bool ok = true;
     for (size_t i = 0; i < count; i++) {
-        const bool failed = answers[i].outcome.status == STATUS_FAILED;
-        task_add_round(&parts[i]->task, &answers[i].outcome);
-        if (is_of_pair(&links->transfers[links->next]) && failed)
+        const bool failed = answer->outcomes[i].status == STATUS_FAILED;
+        task_add_round(&parts[i]->task, &answer->outcomes[i]);
+        if (is_of_pair(transfer) && failed)
             links->failed[parts[i]->member] |= parts[i]->sources;
-        if (is_of_pair(&links->transfers[links->next]) && answers[i].direct != SWITCH_UNKNOWN)
-            source_of(links, parts[i])->direct = answers[i].direct;
+        if (is_of_pair(transfer) && answer->direct != SWITCH_UNKNOWN)
+            source_of(links, parts[i])->direct = answer->direct;
         ok = ok && !failed;
     }
-    links->next++;
     return ok;
 }
 
@@ -149,50 +150,50 @@ static bool join_sources(Links *links, const Part *part, Job *job, Switch *direc
     return own;
 }
 
+/* As in link.both, the figure is that of both directions. */
+static void add_directions(Outcome outcomes[2]) {
+    const double sum = outcomes[0].value + outcomes[1].value;
+    FOR_EACH (outcome, outcomes, 2)
+        if (sum > 0)
+            outcome->value = sum;
+        else if (isnan(sum) && outcome->status == STATUS_OK)
+            *outcome = outcome_without_value(STATUS_SKIPPED, "the other direction gave no figure");
+}
+
 static bool measure_transfers(void *context, Session *session, Error *error) {
     Links *links = context;
     Part *parts[NODE_DEVICES_MAX];
-    for (size_t count, turn = 0; (count = next_parts(links, parts)); turn++) {
+    size_t count = next_parts(links, parts);
+    links->sessions[parts[0]->member] = session;
+    for (; count; count = next_parts(links, parts)) {
+        const NodeProbe *probe = links->transfers[links->next].probe;
         Session *sessions[NODE_DEVICES_MAX];
         Job *jobs = arena_allocate(&links->arena, count, sizeof *jobs);
-        Outcome *outcomes = arena_allocate(&links->arena, count, sizeof *outcomes);
-        Answer *answers = arena_allocate(&links->arena, count, sizeof *answers);
-        if (turn == 0)
-            links->sessions[parts[0]->member] = session;
+        Answer answer = {0};
         for (size_t i = 0; i < count; i++) {
-            if (!join_sources(links, parts[i], &jobs[i], &answers[i].direct, session->listener, error))
+            if (!join_sources(links, parts[i], &jobs[i], &answer.direct, session->listener, error))
                 return false;
             sessions[i] = links->sessions[parts[i]->member];
         }
-        if (links->transfers[links->next].probe->needs_direct_path && answers->direct != SWITCH_ON)
-            *outcomes = outcome_without_value(STATUS_UNSUPPORTED,
-                                              "a kernel cannot address the other device's memory");
+        if (probe->needs_direct_path && answer.direct != SWITCH_ON)
+            answer.outcomes[0] = outcome_without_value(STATUS_UNSUPPORTED,
+                                                       "a kernel cannot address the other device's memory");
         else if (count == 1)
-            *outcomes = harness_measure(sessions[0], jobs);
+            answer.outcomes[0] = harness_measure(sessions[0], jobs);
         else
-            harness_measure_together(sessions, jobs, count, outcomes);
-        /* As in link.both, the figure is that of both directions. */
-        const double sum = links->transfers[links->next].probe->shape == BOTH_WAYS
-                               ? outcomes[0].value + outcomes[1].value
-                               : 0;
-        for (size_t i = 0; i < count; i++) {
-            answers[i].outcome = outcomes[i];
-            if (sum > 0)
-                answers[i].outcome.value = sum;
-            else if (isnan(sum) && outcomes[i].status == STATUS_OK)
-                answers[i].outcome =
-                    outcome_without_value(STATUS_SKIPPED, "the other direction gave no figure");
-        }
-        worker_answer(answers, count * sizeof *answers);
-        if (!advance(links, answers))
+            harness_measure_together(sessions, jobs, count, answer.outcomes);
+        if (probe->shape == BOTH_WAYS)
+            add_directions(answer.outcomes);
+        worker_answer(&answer, sizeof answer);
+        if (!advance(links, &answer))
             break;
     }
     return true;
 }
 
-static void take_answers(void *context, const Text *answers) {
+static void take_answer(void *context, const Text *answer) {
     Links *links = context;
-    advance(links, (const Answer *)answers->data);
+    advance(links, (const Answer *)answer->data);
     stage_report(links->supervisor, links->stage, links->next, links->count,
                  links->transfers[links->next - 1].probe->benchmark->id);
 }
@@ -209,17 +210,17 @@ static void note_hang(Links *links, const Part *part) {
 static void run_round(Links *links) {
     Part *parts[NODE_DEVICES_MAX];
     for (links->next = 0; next_parts(links, parts) && !supervisor_interrupted(links->supervisor);) {
-        Worker worker = {measure_transfers, take_answers, links,
+        Worker worker = {measure_transfers, take_answer, links, sizeof(Answer),
                          .device = &links->node->members[parts[0]->member].info};
         const bool is_done = workers_run(&worker, 1, links->supervisor) || worker.end == WORKER_INTERRUPTED;
         const size_t count = is_done ? 0 : next_parts(links, parts);
         if (!count)
             continue;
         const bool pair_hung = worker.end == WORKER_HUNG && is_of_pair(&links->transfers[links->next]);
-        SCOPED Answer *answers = allocate(count, sizeof *answers);
-        for (size_t i = 0; i < count; i++)
-            answers[i].outcome = outcome_without_value(status_of_error(&worker.error), worker.error.message);
-        advance(links, answers);
+        Answer failure = {0};
+        FOR_EACH (outcome, failure.outcomes, count)
+            *outcome = outcome_without_value(status_of_error(&worker.error), worker.error.message);
+        advance(links, &failure);
         if (pair_hung)
             note_hang(links, parts[0]);
     }
@@ -270,8 +271,7 @@ static void part_to_record(const Links *links, const Transfer *transfer, const P
     SCOPED char *id = source ? pair_id(base_id, source->id) : string_copy(base_id);
     Measurement *row = task_to_measurement(member->record, id, &part->task, &member->info, NULL);
     field_set(&row->peer, source ? source->identity : NULL);
-    for (const Neighbour *other = facts->neighbours; other < facts->neighbours + facts->neighbour_count;
-         other++) {
+    FOR_EACH (other, facts->neighbours, facts->neighbour_count) {
         if (row->status == STATUS_OK && (!source || other == source) &&
             strings_equal(other->path, PATH_SAME_DEVICE)) {
             field_set(&row->note, "within one device, so not the rate of a link");
@@ -296,12 +296,11 @@ static void measure_family(Node *node, Set family, const Request *request, const
         links.stage = (Stage){"the links", (double)round / rounds, (round + 1.0) / rounds};
         run_round(&links);
     }
-    for (size_t i = 0; i < links.count; i++) {
-        const Transfer *transfer = &links.transfers[i];
-        for (size_t j = 0; j < transfer->count; j++) {
-            if (transfer->parts[j].task.round_count)
-                part_to_record(&links, transfer, &transfer->parts[j]);
-            free(transfer->parts[j].task.rounds);
+    FOR_EACH (transfer, links.transfers, links.count) {
+        FOR_EACH (part, transfer->parts, transfer->count) {
+            if (part->task.round_count)
+                part_to_record(&links, transfer, part);
+            free(part->task.rounds);
         }
     }
     arena_free(&links.arena);

@@ -107,17 +107,16 @@ static void run_at_once(Node *node, Shared *shared, const Request *request, cons
     workers_run(workers, node->count, &patient);
     for (size_t i = 0; i < node->count; i++) {
         Record *record = node->members[i].record;
-        record->run.host_load =
-            round(host_load_since(start) * 100) / 100; /* to a lane, the others were other work */
+        record->run.host_load = host_load_since(start); /* to a lane, the others were other work */
         if (workers[i].end != WORKER_DONE && workers[i].end != WORKER_INTERRUPTED)
             record_warn(record, "the run ended early: %s", workers[i].error.message);
     }
 }
 
 static void run_in_turn(Node *node, Request request, const Supervisor *supervisor, Announce *announce) {
-    for (Member *member = node->members; member < node->members + node->count &&
-                                         (member == node->members || !supervisor_interrupted(supervisor));
-         member++) {
+    FOR_EACH (member, node->members, node->count) {
+        if (member != node->members && supervisor_interrupted(supervisor))
+            break;
         announce(member, 1);
         request.checkpoint_context = member->checkpoint_context;
         member_run(member, &request, supervisor);

@@ -12,11 +12,11 @@
 static bool introduce(Node *node) {
     SCOPED char *run = string_format("%s/%ld", clock_timestamp().text, (long)getpid());
     bool are_apart = true;
-    for (Member *member = node->members; member < node->members + node->count; member++) {
+    FOR_EACH (member, node->members, node->count) {
         NodeFacts *facts = member->record->node = allocate(1, sizeof *facts);
         field_set(&facts->run, run);
         field_set(&facts->lost, node->lost);
-        for (const Member *other = node->members; other < node->members + node->count; other++) {
+        FOR_EACH (other, node->members, node->count) {
             if (other == member)
                 continue;
             char *path = telemetry_path(&member->record->device, &other->record->device, "");
@@ -66,7 +66,7 @@ static bool was_in_node(const Record *record, const Record *base) {
 Node node_of_record(const Record *base, const Supervisor *supervisor) {
     Node node = {0};
     Inventory inventory = {0};
-    inventory_search_for(&inventory, base, supervisor);
+    inventory_search(&inventory, base->device.backend, supervisor);
     for (size_t i = 0; i < inventory.count && node.count < NODE_DEVICES_MAX; i++) {
         Record *record = describe_device(&inventory.devices[i], false, supervisor);
         if (!inventory.devices[i].problem[0] && was_in_node(record, base))

@@ -53,10 +53,6 @@ static bool start_driver(void *context, Session *session, Error *error) {
     return true;
 }
 
-static bool is_due(const Task *task) {
-    return task->job.benchmark->flags & COLD && task_is_open(task);
-}
-
 static void add_round(Task *task, const Start *start) {
     bool is_time = strings_equal(benchmark_unit(task->job.benchmark), "s");
     double value = is_time ? start->seconds : start->held_bytes;
@@ -78,8 +74,9 @@ void tasks_start_cold(const Run *run, Tasks *tasks) {
         Start start = {.info = run->info};
         Worker worker = {start_driver, .context = &start, sizeof start};
         bool started = false;
-        for (Task *task = tasks->tasks; task < tasks->tasks + tasks->count; task++) {
-            if (!is_due(task) || supervisor_interrupted(run->supervisor))
+        FOR_EACH (task, tasks->tasks, tasks->count) {
+            if (!(task->job.benchmark->flags & COLD) || !task_is_open(task) ||
+                supervisor_interrupted(run->supervisor))
                 continue;
             if (!started) /* one start serves them all */
                 workers_run(&worker, 1, run->supervisor);

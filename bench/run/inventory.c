@@ -28,8 +28,7 @@ static void add_device(void *context, const Text *answer) {
     DeviceInfo info = *(const DeviceInfo *)answer->data;
     info.backend = driver->backend;
     unsigned number = 0;
-    for (size_t i = 0; i < inventory->count; i++) {
-        const DeviceInfo *known = &inventory->devices[i];
+    FOR_EACH (known, inventory->devices, inventory->count) {
         bool alike = known->backend == info.backend && strcmp(known->name, info.name) == 0;
         /* Two names may lead to one driver, and some loaders load every driver whatever they are told. */
         if (alike && strcmp(known->library, info.library) != 0 &&
@@ -69,28 +68,23 @@ static void search_backend(Inventory *inventory, const Backend *backend, const S
             error_prefix(&worker.error, "%s", driver.library);
         add_note(inventory, backend, &worker.error, inventory->count > listed);
     }
-    Error error;
     if (inventory->count == before && backend->no_device_advice) {
+        Error error;
         error_set(&error, ERROR_UNSUPPORTED, "%s", backend->no_device_advice);
         add_note(inventory, backend, &error, false);
     }
 }
 
-void inventory_search(Inventory *inventory, const Backend *backend, const Supervisor *supervisor) {
-    for (size_t i = 0; backend_at(i); i++) {
-        const Backend *next = backend_at(i);
-        bool allowed = (!backend || next == backend) && (!inventory->only || next == inventory->only);
+void inventory_search(Inventory *inventory, const char *backend_name, const Supervisor *supervisor) {
+    const Backend *backend;
+    for (size_t i = 0; (backend = backend_at(i)); i++) {
+        bool allowed =
+            !strings_differ(backend_name, backend->name) && (!inventory->only || backend == inventory->only);
         if (allowed && !(inventory->searched & 1U << i)) {
             inventory->searched |= 1U << i;
-            search_backend(inventory, next, supervisor);
+            search_backend(inventory, backend, supervisor);
         }
     }
-}
-
-void inventory_search_for(Inventory *inventory, const Record *base, const Supervisor *supervisor) {
-    for (size_t i = 0; backend_at(i); i++)
-        if (!strings_differ(base->device.backend, backend_at(i)->name))
-            inventory_search(inventory, backend_at(i), supervisor);
 }
 
 /* Higher is better: a GPU, through the earliest back end that works; a card before one that shares the host's
@@ -127,27 +121,19 @@ static bool matches(const DeviceInfo *info, const char *wanted) {
 
 static const DeviceInfo *best_match(const Inventory *inventory, const char *wanted) {
     const DeviceInfo *best = NULL;
-    for (size_t i = 0; i < inventory->count; i++)
-        if (matches(&inventory->devices[i], wanted) && (!best || rank(&inventory->devices[i]) > rank(best)))
-            best = &inventory->devices[i];
+    FOR_EACH (info, inventory->devices, inventory->count)
+        if (matches(info, wanted) && (!best || rank(info) > rank(best)))
+            best = info;
     return best;
 }
 
-/* A node's CPU is left out where it has GPUs: a sweep of a cluster is about those. */
-static DeviceInfo *distinct_devices(Inventory *inventory, const DeviceInfo *best, size_t *count) {
-    DeviceInfo *chosen = NULL;
-    for (size_t i = 0; i < inventory->count; i++) {
-        const DeviceInfo *info = &inventory->devices[i];
-        bool taken = rank(info) >= 0 && info->type == best->type;
-        for (size_t j = 0; j < inventory->count && taken; j++) {
-            const DeviceInfo *other = &inventory->devices[j];
-            taken = j == i || !same_hardware(info, other) ||
-                    (j < i ? rank(info) > rank(other) : rank(info) >= rank(other));
-        }
-        if (taken)
-            *ARENA_APPEND(&inventory->arena, chosen, *count) = *info;
-    }
-    return chosen;
+/* Of the ways to one piece of hardware, the best is taken, or the first of several as good. */
+static bool is_best_way(const Inventory *inventory, const DeviceInfo *info) {
+    FOR_EACH (other, inventory->devices, inventory->count)
+        if (same_hardware(info, other) &&
+            (rank(other) > rank(info) || (rank(other) == rank(info) && other < info)))
+            return false;
+    return rank(info) >= 0;
 }
 
 /* The back end whose name `wanted` starts with, or NULL. */
@@ -161,11 +147,9 @@ static const Backend *backend_named_in(const char *wanted) {
 static void explain_absence(const Inventory *inventory, const char *wanted, Error *error) {
     const Backend *named = backend_named_in(wanted);
     ScopedText text = {0};
-    for (size_t i = 0; i < inventory->note_count; i++) {
-        const BackendNote *note = &inventory->notes[i];
+    FOR_EACH (note, inventory->notes, inventory->note_count)
         if (inventory->count == 0 || (named && note->backend == named))
             text_printf(&text, "; %s: %s", note->backend->name, note->reason.message);
-    }
     for (size_t i = 0; i < inventory->count; i++)
         text_printf(&text, "%s %s (%s)", i ? "," : "; choose from", inventory->devices[i].id,
                     inventory->devices[i].name);
@@ -181,7 +165,7 @@ static const DeviceInfo *choose_best(Inventory *inventory, const char *wanted, b
     if (wanted && !wanted[0])
         return FAIL_NULL(error, "the device's name is empty; 'rafter devices' lists them");
     const Backend *named = backend_named_in(wanted);
-    inventory_search(inventory, named ? named : backend_at(0), supervisor);
+    inventory_search(inventory, (named ? named : backend_at(0))->name, supervisor);
     const DeviceInfo *best = best_match(inventory, wanted);
     if (all || !best || best->problem[0]) {
         inventory_search(inventory, NULL, supervisor);
@@ -198,21 +182,32 @@ static const DeviceInfo *choose_best(Inventory *inventory, const char *wanted, b
     return best;
 }
 
-static DeviceInfo *choose_listed(Inventory *inventory, const char *wanted, const Supervisor *supervisor,
-                                 size_t *count, Error *error) {
-    SCOPED char **names = list_split(wanted, ',', NULL);
+/* A node's CPU is left out where it has GPUs: a sweep of a cluster is about those. */
+static DeviceInfo *choose_all(Inventory *inventory, const Supervisor *supervisor, size_t *count,
+                              Error *error) {
+    const DeviceInfo *best = choose_best(inventory, NULL, true, supervisor, error);
     DeviceInfo *chosen = NULL;
-    for (char **name = names; *name; name++) {
-        const DeviceInfo *best = choose_best(inventory, *name, false, supervisor, error);
+    FOR_EACH (info, inventory->devices, inventory->count)
+        if (best && info->type == best->type && is_best_way(inventory, info))
+            *ARENA_APPEND(&inventory->arena, chosen, *count) = *info;
+    return chosen;
+}
+
+/* A name that is NULL stands for the best device. */
+static DeviceInfo *choose_named(Inventory *inventory, const char *const *names, size_t count,
+                                const Supervisor *supervisor, Error *error) {
+    DeviceInfo *chosen = arena_allocate(&inventory->arena, count, sizeof *chosen);
+    for (size_t i = 0; i < count; i++) {
+        const DeviceInfo *best = choose_best(inventory, names[i], false, supervisor, error);
         if (!best)
             return NULL;
-        for (size_t i = 0; i < *count; i++)
-            if (strcmp(chosen[i].id, best->id) == 0 || same_hardware(&chosen[i], best))
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(chosen[j].id, best->id) == 0 || same_hardware(&chosen[j], best))
                 return FAIL_NULL(
                     error,
                     "-d names one device twice, as '%.80s' and '%.80s'; 'rafter devices' lists the ids",
-                    names[i], *name);
-        *ARENA_APPEND(&inventory->arena, chosen, *count) = *best;
+                    names[j], names[i]);
+        chosen[i] = *best;
     }
     return chosen;
 }
@@ -225,43 +220,32 @@ bool names_node(const char *wanted) {
 
 DeviceInfo *inventory_choose(Inventory *inventory, const char *wanted, const Supervisor *supervisor,
                              size_t *count, Error *error) {
-    const bool all = strings_equal(wanted, "all"), is_list = !all && names_node(wanted);
-    size_t found = 0;
-    DeviceInfo *chosen = is_list ? choose_listed(inventory, wanted, supervisor, &found, error) : NULL;
-    const DeviceInfo *best =
-        is_list ? NULL : choose_best(inventory, all ? NULL : wanted, all, supervisor, error);
-    if (best && all)
-        chosen = distinct_devices(inventory, best, &found);
-    else if (best)
-        *ARENA_APPEND(&inventory->arena, chosen, found) = *best;
-    if (found > NODE_DEVICES_MAX)
+    const bool all = strings_equal(wanted, "all");
+    size_t found = all ? 0 : 1;
+    SCOPED char **list = !all && names_node(wanted) ? list_split(wanted, ',', &found) : NULL;
+    const char *const *names = list ? (const char *const *)list : &wanted;
+    DeviceInfo *chosen = all ? choose_all(inventory, supervisor, &found, error)
+                             : choose_named(inventory, names, found, supervisor, error);
+    if (chosen && found > NODE_DEVICES_MAX)
         chosen = FAIL_NULL(error, "there are %zu devices, and a node has at most %d; name some with -d",
                            found, NODE_DEVICES_MAX);
     *count = chosen ? found : 0;
     return chosen;
 }
 
-static bool is_device_of(DeviceInfo *info, const Record *base, const Supervisor *supervisor) {
-    Record *record = describe_device(info, false, supervisor);
-    const bool same = records_are_of_one_device(record, base);
-    record_free(record);
-    return same;
-}
-
 bool find_same_device(const Record *base, const Supervisor *supervisor, DeviceInfo *found, Error *error) {
-    SCOPED char *identity = record_identity(base);
     Inventory inventory = {0};
-    inventory_search_for(&inventory, base, supervisor);
-    size_t i = 0;
-    while (i < inventory.count && !is_device_of(&inventory.devices[i], base, supervisor))
-        i++;
-    bool ok =
-        i < inventory.count ||
-        UNSUPPORTED(error, "the baseline's device (%.200s) is not on this machine; name another with -d",
-                    identity);
-    if (ok)
+    inventory_search(&inventory, base->device.backend, supervisor);
+    bool is_here = false;
+    for (size_t i = 0; !is_here && i < inventory.count; i++) {
         *found = inventory.devices[i];
+        const Record *record = record_keep(&inventory.arena, describe_device(found, false, supervisor));
+        is_here = records_are_of_one_device(record, base);
+    }
     arena_free(&inventory.arena);
-    return ok &&
-           (!found->problem[0] || UNSUPPORTED(error, "%s cannot be used: %s", found->id, found->problem));
+    SCOPED char *identity = record_identity(base);
+    if (!is_here)
+        return UNSUPPORTED(
+            error, "the baseline's device (%.200s) is not on this machine; name another with -d", identity);
+    return !found->problem[0] || UNSUPPORTED(error, "%s cannot be used: %s", found->id, found->problem);
 }

@@ -72,25 +72,20 @@ static size_t compiler_count(const Batch *batch) {
                    batch->count);
 }
 
-static void compile_all(Batch *batch) {
-    Worker workers[COMPILERS_MAX];
-    size_t count = compiler_count(batch);
-    batch->taken = workers_share(&batch->arena, sizeof *batch->taken);
-    for (size_t i = 0; i < count; i++)
-        workers[i] = (Worker){compile_share, note_compiled, .context = batch};
-    if (count > 1 && batch->taken)
-        workers_run(workers, count, batch->run->supervisor);
-}
-
 void tasks_precompile(const Run *run, const Tasks *tasks) {
     Batch batch = {.run = run};
+    batch.taken = workers_share(&batch.arena, sizeof *batch.taken);
     add_job(&batch, &(Job){.benchmark = &check_program, .tries = 1});
     add_job(&batch, &(Job){.benchmark = &fill_program, .tries = 1});
-    for (size_t i = 0; i < tasks->count; i++)
-        if (task_is_open(&tasks->tasks[i]))
-            add_job(&batch, &tasks->tasks[i].job);
-    if (!supervisor_interrupted(run->supervisor))
-        compile_all(&batch);
+    FOR_EACH (task, tasks->tasks, tasks->count)
+        if (task_is_open(task))
+            add_job(&batch, &task->job);
+    Worker workers[COMPILERS_MAX];
+    const size_t count = compiler_count(&batch);
+    FOR_EACH (worker, workers, count)
+        *worker = (Worker){compile_share, note_compiled, .context = &batch};
+    if (count > 1 && batch.taken && !supervisor_interrupted(run->supervisor))
+        workers_run(workers, count, run->supervisor);
     arena_free(&batch.arena);
 }
 

@@ -10,7 +10,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define ADDED_SETTINGS "trips set copies queues" /* which Rafter adds to a variant while it runs */
 #define SEE_SETTINGS "--verbose shows the settings of each"
@@ -35,10 +34,8 @@ static bool can_soak(const Benchmark *benchmark) {
 bool request_wants_soak(const Request *request, const Benchmark *benchmark) {
     if (request->soak_seconds <= 0 || !can_soak(benchmark))
         return false;
-    char *id = measurement_id_in_form(benchmark->id, FORM_SUSTAINED);
-    bool named = (request->base || request->only) && names(request, id);
-    free(id);
-    if (named)
+    SCOPED char *id = measurement_id_in_form(benchmark->id, FORM_SUSTAINED);
+    if ((request->base || request->only) && names(request, id))
         return true;
     return !request->base && (request->only ? names(request, benchmark->id) : benchmark->flags & SOAKED);
 }
@@ -193,16 +190,15 @@ static bool check_variant(const Request *request, size_t index, Error *error) {
 }
 
 bool request_check(const Request *request, Error *error) {
-    for (size_t i = 0; i < request->size_count; i++) {
+    FOR_EACH (given, request->sizes, request->size_count) {
         bool used = false;
-        for (size_t j = 0; catalogue_at(j) && !used; j++)
-            used =
-                request_wants(request, catalogue_at(j)) && size_applies(&request->sizes[i], catalogue_at(j));
+        for (size_t i = 0; catalogue_at(i) && !used; i++)
+            used = request_wants(request, catalogue_at(i)) && size_applies(given, catalogue_at(i));
         if (!used)
             return FAIL(error,
                         "--size %" PRIu64 " applies to nothing in this run; 'rafter run --list' shows the "
                         "ids that have a size",
-                        request->sizes[i].size);
+                        given->size);
     }
     bool ok = check_globs(request, error);
     for (size_t i = 0; ok && request->variants && request->variants[i]; i++)
@@ -217,8 +213,7 @@ static uint64_t given_size(const Request *request, const Benchmark *benchmark) {
     if (earlier && benchmark->sizes.least && earlier->method.size >= 1 && earlier->method.size < 0x1p62)
         size = (uint64_t)earlier->method.size;
     bool named = false; /* a size given by name wins over a later one for all workloads */
-    for (size_t i = 0; i < request->size_count; i++) {
-        const GivenSize *given = &request->sizes[i];
+    FOR_EACH (given, request->sizes, request->size_count) {
         if (size_applies(given, benchmark) && (given->globs || !named)) {
             size = given->size;
             named = given->globs != NULL;
@@ -265,7 +260,7 @@ static Settings variant_of_baseline(const Request *request, const Benchmark *ben
     /* The harness may have halved a work-group to fit its kernel. */
     for (bool halved = true; halved;) {
         halved = false;
-        for (Settings *each = candidates.list; each < candidates.list + candidates.count; each++) {
+        FOR_EACH (each, candidates.list, candidates.count) {
             if (strcmp(settings_without(each->text, ADDED_SETTINGS).text, wanted.text) == 0)
                 return *each;
             halved = settings_halve_group(each) || halved;
@@ -334,8 +329,7 @@ Tasks request_tasks(const Request *request, const DeviceInfo *info) {
 }
 
 void request_remember_tuning(const Tasks *tasks, const DeviceInfo *info) {
-    for (size_t i = 0; i < tasks->count; i++) {
-        const Task *task = &tasks->tasks[i];
+    FOR_EACH (task, tasks->tasks, tasks->count) {
         const Outcome *result = task_result(task);
         /* With another process on the device, the winner is chance. */
         if (task->tunes_in_full && result && result->other_processes <= 0)

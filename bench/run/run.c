@@ -119,7 +119,7 @@ static void describe_run(const Run *run) {
     facts->rounds = request_rounds(run->request);
     facts->seconds = round((clock_seconds() - run->start_seconds) * 10) / 10;
     facts->variant_given = run->request->variants && run->request->variants[0];
-    facts->host_load = round(host_load_since(run->start_times) * 100) / 100;
+    facts->host_load = host_load_since(run->start_times);
 }
 
 /* A copy of the record, with `tasks` in it too unless that is NULL. */

@@ -25,10 +25,7 @@ typedef struct {
 } Inventory;
 
 /* Adds the devices of one back end, or of all for NULL. None is searched twice. */
-void inventory_search(Inventory *inventory, const Backend *backend, const Supervisor *supervisor);
-
-/* The same for the back end that made `base`. */
-void inventory_search_for(Inventory *inventory, const Record *base, const Supervisor *supervisor);
+void inventory_search(Inventory *inventory, const char *backend_name, const Supervisor *supervisor);
 
 /* `wanted` is an id, part of a name, several of those with commas between, "all" for each physical device
  * once, or NULL for the best GPU, else a CPU. It searches no more back ends than it must. The inventory owns

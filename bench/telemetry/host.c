@@ -104,5 +104,6 @@ double host_load_since(HostTimes start) {
     HostTimes now = host_times();
     if (now.all - start.all < 1) /* ticks are too coarse for less */
         return NAN;
-    return fmax(now.busy - start.busy - (now.own - start.own), 0) / (now.all - start.all);
+    double others = fmax(now.busy - start.busy - (now.own - start.own), 0);
+    return round(others / (now.all - start.all) * 100) / 100;
 }

@@ -2,7 +2,6 @@
  * lists and the host's in its samples, or one pid for all. So the caller may be any compute process. */
 #include "bench/telemetry/sources.h"
 #include <limits.h>
-#include <math.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -78,7 +77,7 @@ static int count_busy_others(const Processes *processes, const NvmlUsage *sample
     for (unsigned i = 0; i < processes->count; i++) {
         const NvmlProcess *process = &processes->entries[i];
         bool found_busy = false;
-        for (const NvmlUsage *sample = samples; sample < samples + sample_count; sample++) {
+        FOR_EACH (sample, samples, sample_count) {
             pids_match = pids_match || sample->pid == process->pid;
             found_busy = found_busy || (sample->pid == process->pid && is_busy(sample));
         }
@@ -131,7 +130,7 @@ double telemetry_others_bytes(Telemetry *telemetry) {
     const NvmlProcess *own =
         processes.compute_count == 1 ? processes.entries : find_compute(&processes, (unsigned)getpid());
     double bytes = 0;
-    for (const NvmlProcess *each = processes.entries; each < processes.entries + processes.count; each++)
+    FOR_EACH (each, processes.entries, processes.count)
         if (each != own)
             bytes += own && each->memory_bytes != ULLONG_MAX ? (double)each->memory_bytes : NAN;
     return bytes;

@@ -74,5 +74,5 @@ typedef struct {
 
 HostTimes host_times(void);
 
-/* The share that other work took since `start`, with what a hypervisor withheld. NaN if it cannot be told. */
+/* The share that other work took since `start`, with what a hypervisor withheld, to two places; or NaN. */
 double host_load_since(HostTimes start);
