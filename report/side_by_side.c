@@ -17,17 +17,26 @@ enum { HEADINGS_WIDTH = 72, HEADING_WIDTH_LEAST = 13 };
 /* What follows from a measurement. */
 typedef enum { MEASURED, CLOCK, WATTS, PER_JOULE, SOAK_SECONDS, PER_CLOCK, CYCLES } Aspect;
 
-static double aspect_of(const Record *record, const SideRow *row, size_t index, Aspect aspect) {
-    const Measurement *measurement = row->of[index];
-    const Soak *soak = record_soak(record, row->type.base);
-    const double values[] = {[MEASURED] = measurement->value,
-                             [CLOCK] = measurement->clock_hz,
-                             [WATTS] = measurement->power_w,
-                             [PER_JOULE] = soak ? 1 / soak->joules_per_unit : NAN,
-                             [SOAK_SECONDS] = soak ? soak->seconds : NAN,
-                             [PER_CLOCK] = measurement_per_clock(record, measurement),
-                             [CYCLES] = measurement->cycles};
-    return values[aspect];
+static double aspect_of(const Record *record, const Measurement *measurement, Aspect aspect) {
+    switch (aspect) {
+    case MEASURED:
+        return measurement->value;
+    case CLOCK:
+        return measurement->clock_hz;
+    case WATTS:
+        return measurement->power_w;
+    case PER_CLOCK:
+        return measurement_per_clock(record, measurement);
+    case CYCLES:
+        return measurement->cycles;
+    case PER_JOULE:
+    case SOAK_SECONDS:
+        break;
+    }
+    const Soak *soak = record_soak(record, measurement_type(measurement->id).base);
+    if (!soak)
+        return NAN;
+    return aspect == PER_JOULE ? 1 / soak->joules_per_unit : soak->seconds;
 }
 
 typedef struct {
@@ -61,7 +70,7 @@ static bool values_in(const View *view, const Plot *plot, const SideRow *row, do
         return false;
     bool any = view->aspect == MEASURED;
     for (size_t i = 0; i < plot->record_count; i++) {
-        values[i] = side_measured(row, i) ? aspect_of(plot->records[i], row, i, view->aspect) : NAN;
+        values[i] = side_measured(row, i) ? aspect_of(plot->records[i], row->of[i], view->aspect) : NAN;
         any = any || isfinite(values[i]);
     }
     return any;
