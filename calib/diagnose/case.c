@@ -84,7 +84,7 @@ Case case_of(const Record *record, const Roofline *roofline, const Point *point)
               .evidence = &point->evidence,
               .roof = roofline_find(roofline, point->roof),
               .on_cpu = record->device.type == DEVICE_CPU && !point->other_chip,
-              .seconds = point->seconds,
+              .seconds = point->seconds > 0 ? point->seconds : NAN,
               .bound_seconds = NAN};
     c.missing = c.roof ? NULL : missing_roof(roofline, point);
     c.compute_seconds = point->flops / roof_value_for(compute_roof(roofline, point), point);

@@ -49,6 +49,14 @@ static Text finding_codes(Record *record) {
     return codes;
 }
 
+START_TEST(a_time_of_zero_is_no_time) {
+    Record *record = board();
+    kernel(record, 0.1, 1)->seconds = 0;
+    assert_findings(record, "unexplained");
+    record_free(record);
+}
+END_TEST
+
 START_TEST(standing_goes_by_share_of_the_roof) {
     static const struct {
         double share;
@@ -447,5 +455,5 @@ Suite *test_suite(void) {
         too_little_in_flight, a_cause_comes_before_its_effect, counters_explain_only_a_kernel_below_its_roof,
         a_missing_roof_is_named_and_no_other_stands_in, the_devices_own_curve_decides,
         a_cpus_limit_must_account_for_the_time, scalar_code_and_a_busy_host_explain_only_what_they_can,
-        any_evidence_gives_findings_in_real_numbers);
+        any_evidence_gives_findings_in_real_numbers, a_time_of_zero_is_no_time);
 }
