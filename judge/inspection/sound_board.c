@@ -357,7 +357,8 @@ Expectation expectation_for(const Inspection *inspection, const Observation *row
     /* A neighbour shows what this node allows, unless the user has vouched for a board. */
     if (!standards[MODEL].source) {
         const Observation *neighbour = best_neighbour(inspection, row);
-        standards[NEIGHBOUR] = from_board(inspection, row, &type, neighbour ? neighbour->run : NULL);
+        if (neighbour)
+            standards[NEIGHBOUR] = from_board(inspection, row, &type, neighbour->run);
         standards[MODEL] = from_board(inspection, row, &type, inspection->stored);
     }
     /* A real board of the model says more than its chip's figures can, and a figure that was typed convicts
