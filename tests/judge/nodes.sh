@@ -51,6 +51,12 @@ node days/3 3 2
 expect 3 "$RAFTER" trend days
 assert_contains "$OUT" "GPU-2: it has no run after 2026-01-02"
 
+# A limit that does not fit is told of each device, though one has a faster neighbour.
+node unlisted 1 2 '.device.name = "Unlisted" | .node = {run: "1", neighbours: [{id: "cuda:\(1 - $n)", identity: "x", path: "unknown"}]}
+    | (.measurements[] | select(.id == "fp64.fma")).value *= 1 + $n / 1000'
+expect 3 "$RAFTER" health unlisted --only fp64.fma --limit fp64=1TFLOP/s --json
+assert_json "$OUT" 'all(.[]; any(.checks[]; .id == "fp64.fma" and .verdict == "unknown"))'
+
 # A device that does not answer counts in every command, though it was lost in the baseline too.
 for day in 1 2; do node lost/$day $day 2 '.node = {run: .created, lost: "device 2: unknown error"}'; done
 for command in 'compare lost/1 lost/2' 'trend lost'; do
