@@ -91,7 +91,7 @@ bool test_memory(Session *session, bool is_quick, MemoryTest *test, Error *error
     pool_empty(&session->pool);
     bool ok = take_blocks(session, bytes_to_test(session, is_quick), &blocks, error);
     test->bytes = (double)(blocks.count * blocks.bytes);
-    test->patterns = COUNT_OF(patterns);
+    test->patterns = (unsigned)COUNT_OF(patterns);
     for (size_t pattern = 0; ok && pattern < COUNT_OF(patterns); pattern++) {
         session_detail(session, "memory: pattern %zu over %s", pattern + 1, quantity_bytes(test->bytes).text);
         /* All is written before any is read, so that no cache can answer for the memory. */
