@@ -198,13 +198,12 @@ static Trial trial_of(Session *session, const Job *job) {
 
 Outcome harness_verify_each_pass(Session *session, const Job *job, double seconds) {
     Trial trial = trial_of(session, job);
-    /* Earlier rows may have left buffers that are larger than it needs, and then leave no room. */
-    if (!trial_prepare(choose(&trial, &job->choice)) && trial.error.kind == ERROR_NO_ROOM) {
-        trial_release(&trial);
-        pool_empty(&session->pool);
-        trial_prepare(&trial);
-    }
-    verify_each_pass(&trial, seconds);
+    bool emptied = false;
+    do {
+        trial_prepare(choose(&trial, &job->choice));
+        verify_each_pass(&trial, seconds);
+    } while (trial.failed && trial.error.kind == ERROR_NO_ROOM &&
+             make_room(&trial, &(Job){.size_given = true}, &emptied));
     Outcome outcome = trial.failed ? outcome_of_failure(&trial) : outcome_without_value(STATUS_OK, "");
     trial_release(&trial);
     return outcome;
