@@ -23,7 +23,7 @@ KERNEL check_pattern(COUNTERS, GLOBAL const uint *words, ulong first, ulong coun
 }
 
 #if NVIDIA && defined(CHAINS)
-/* Every work-group does the same multiply-adds, and leaves a GroupStamp (bench/health/units.h). */
+/* Every work-group does the same multiply-adds, and leaves a GroupStamp (bench/health/in_worker.h). */
 KERNEL time_units(GLOBAL ulong *stamps, uint trips) {
     SHARED uint digest;
     ulong start, end;
