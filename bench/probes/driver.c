@@ -15,7 +15,7 @@
 
 #define SAMPLE_SECONDS 0.0004
 
-enum { SAMPLES = 3, GRAPH_KERNELS = 100, GRAPH_REPLAYS = 10, COMPILED_STEPS = 500 };
+enum { SAMPLES = 3, GRAPH_KERNELS = 100, GRAPH_REPLAYS = 10 };
 
 /* What the calls of one measurement share. */
 typedef struct {
@@ -149,22 +149,27 @@ static void mapped_check(Trial *trial) {
 
 /* driver.compile */
 
+/* A CPU's driver takes a second to compile anything, and as long again for a GPU's program. */
+static unsigned compiled_steps(const DeviceInfo *info) {
+    return info->type == DEVICE_CPU ? 50 : 500;
+}
+
 /* The program takes x from its argument, and y from the token, which keeps it out of every cache. */
-static void write_ptx(Text *text, unsigned capability, uint32_t token) {
+static void write_ptx(Text *text, const DeviceInfo *info, uint32_t token) {
     text_printf(
         text,
         ".version 7.0\n.target sm_%u\n.address_size 64\n.visible .entry scramble(.param .u64 p) {\n"
         ".reg .u64 a;\n.reg .u32 x, y;\nld.param.u64 a, [p];\nld.global.u32 x, [a];\nmov.u32 y, %" PRIu32
         ";\n",
-        (unsigned)smaller(capability / 10, 75), token);
-    for (int step = 0; step < COMPILED_STEPS; step++)
+        (unsigned)smaller(info->capability / 10, 75), token);
+    for (unsigned step = 0; step < compiled_steps(info); step++)
         text_add(text, "mad.lo.u32 x, x, x, y;\nxor.b32 y, y, x;\nadd.u32 y, y, 1;\n");
     text_add(text, "st.global.u32 [a], y;\nret;\n}\n");
 }
 
-static void write_source(Text *text, uint32_t token) {
+static void write_source(Text *text, const DeviceInfo *info, uint32_t token) {
     text_printf(text, "__kernel void scramble(__global uint *a) {\nuint x = *a, y = %" PRIu32 "u;\n", token);
-    for (int step = 0; step < COMPILED_STEPS; step++)
+    for (unsigned step = 0; step < compiled_steps(info); step++)
         text_add(text, "x = x * x + y;\ny = (y ^ x) + 1;\n");
     text_add(text, "*a = y;\n}\n");
 }
@@ -175,9 +180,9 @@ static void compile_program(Calls *calls) {
     const Backend *backend = calls->device->backend;
     ScopedText text = {0}, binary = {0}, log = {0};
     if (device_has(trial->info, HAS_CUDA_SOURCE))
-        write_ptx(&binary, trial->info->capability, calls->token);
+        write_ptx(&binary, trial->info, calls->token);
     else
-        write_source(&text, calls->token);
+        write_source(&text, trial->info, calls->token);
     void *program = NULL;
     Kernel kernel = {0};
     uint32_t x = ~calls->token, y = calls->token;
@@ -187,12 +192,12 @@ static void compile_program(Calls *calls) {
     DO(device_write, calls->words, &x, sizeof x);
     Launch launch = launch_of(&kernel, 1, 1, ARGS(ARG_BUFFER(calls->words)));
     DO(backend->launch, 0, &launch);
-    for (int step = 0; step < COMPILED_STEPS; step++) {
+    for (unsigned step = 0; step < compiled_steps(trial->info); step++) {
         x = x * x + y;
         y = (y ^ x) + 1;
     }
     const uint32_t *got = verify_fetch(trial, calls->words, 0, sizeof *got);
-    verify_word(trial, "the value after step", COMPILED_STEPS, *got, y);
+    verify_word(trial, "the value after step", compiled_steps(trial->info), *got, y);
 }
 
 /* The median of a few samples, which leaves out what only the first call pays. Quick calls are timed in
@@ -205,7 +210,6 @@ static void cost_measure(Trial *trial, Outcome *outcome) {
                    trial_scratch(trial, MEMORY_PINNED, 4),
                    random_hash((uint32_t)getpid(), (uint64_t)(clock_seconds() * 1e9)),
                    .file = -1};
-    /* A CPU's driver takes a second to compile anything. */
     const size_t count = cost->call == compile_program && trial->info->type == DEVICE_CPU ? 1 : SAMPLES;
     double samples[SAMPLES] = {0};
     trial_reset(trial);
