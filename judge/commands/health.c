@@ -54,10 +54,12 @@ static void hold_against_own_past(Judgement *judgement, ObservedRun *run, Histor
         if (verdict_passes(row.verdict) || row.cause == CAUSE_METHOD)
             continue;
         check->state = row.verdict == VERDICT_REGRESSED ? CHECK_FAULTY : CHECK_UNSTABLE;
-        check->evidence =
-            arena_format(&judgement->arena, "%s is %+.1f%% from its own earlier %s; its threshold is %g%%",
-                         quantity(row.after, row.unit).text, 100 * row.change,
-                         quantity(row.before, row.unit).text, 100 * row.threshold);
+        const char *limit = row.verdict == VERDICT_REGRESSED
+                                ? "its threshold is"
+                                : "the rounds neither prove nor rule out a loss of";
+        check->evidence = arena_format(&judgement->arena, "%s is %+.1f%% from its own earlier %s; %s %g%%",
+                                       quantity(row.after, row.unit).text, 100 * row.change,
+                                       quantity(row.before, row.unit).text, limit, 100 * row.threshold);
         check->advice = "rafter compare gives the likely cause, and what would settle a doubt.";
     }
 }
