@@ -9,6 +9,9 @@
  */
 #define PINNED_LOSS 0.12
 
+/* An H100's clock hops by 15 MHz either way from its rated one, which is under this share of it. */
+#define CLOCK_HOP 0.01
+
 static const char *const FOR_MISSING_ROW =
     "A missing row never passes. Measure it, as `rafter check BASE` does, or leave it out with --only.";
 static const char *const FOR_MISSING_KERNEL =
@@ -204,13 +207,28 @@ static void say_what_would_settle(JudgedRow *row, const Contrast *contrast) {
         row->note = "one round shows no spread";
 }
 
+/* A soak is one round, so nothing averages a hop away. One that ran over the rated clock was lucky by as
+ * much, if the new one held that clock. */
+static double luck_of(const JudgedRow *row, const Reference *reference) {
+    const MeasurementType type = measurement_type(row->id);
+    const Observation *before = reference->like, *now = row->now;
+    const double rated_hz = now->run->record->device.max_clock_hz;
+    if (type.form != FORM_SUSTAINED || type.pace != PACE_CORE_CLOCK || !before ||
+        before->estimate.value != reference->expected.value ||
+        !(now->clock_hz > (1 - CLOCK_HOP / 2) * rated_hz))
+        return 0;
+    const double over = before->clock_hz / fmax(rated_hz, now->clock_hz) - 1;
+    return over > 0 && over < CLOCK_HOP ? over : 0;
+}
+
 void row_test(Arena *arena, JudgedRow *row, const Reference *reference) {
     if (is_program_output(row->now)) {
         test_output(row, reference);
         return;
     }
-    Contrast contrast = {reference->expected,  row->now->estimate,   lower_is_better(row->unit),
-                         reference->threshold, reference->row_count, reference->tolerance};
+    Contrast contrast = {reference->expected,    row->now->estimate,   lower_is_better(row->unit),
+                         reference->threshold,   reference->row_count, reference->tolerance,
+                         luck_of(row, reference)};
     if (isnan(contrast.after.round_variance)) {
         contrast.after.round_variance = reference->lone_variance;
         contrast.after.freedom = contrast.before.freedom;

@@ -116,7 +116,8 @@ ContrastResult test_contrast(const Contrast *contrast) {
     const double margin = bound_errors(freedom) * error;
     /* The test is on means and the reported change on medians. The bounds hold both, so that rounds which
      * scatter to the good side cannot help a row to pass. */
-    ContrastResult result = {VERDICT_INCONCLUSIVE, fmin(change, expm1(fmin(shift, median_shift) - margin)),
+    ContrastResult result = {VERDICT_INCONCLUSIVE,
+                             fmin(change, expm1(fmin(shift, median_shift) - margin) + contrast->luck),
                              fmax(change, expm1(fmax(shift, median_shift) + margin))};
 
     const double level =

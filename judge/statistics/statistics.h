@@ -76,6 +76,7 @@ typedef struct {
     double threshold; /* it passes if its loss is surely under this */
     size_t row_count; /* how many such tests share the false-alarm level */
     double tolerance; /* it fails only if its loss is over this too; 0 if the threshold alone decides */
+    double luck;      /* of a rate: the share of `before` that is known to be chance, and no part of a loss */
 } Contrast;
 
 typedef struct {

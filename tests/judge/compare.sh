@@ -29,6 +29,19 @@ expect 0 "$RAFTER" compare base slow.json --threshold 15%
 expect 1 "$RAFTER" compare base slow.json --threshold 15% --threshold 'fp32.*=5%'
 expect 0 "$RAFTER" compare base slow.json --only 'dram.*,latency.*'
 
+# A soak that ran a hop over the rated clock does not leave a later one in doubt, nor excuse a real loss.
+soaked() { # PATH RATE CLOCK
+    result "$1" '.device.max_clock_hz = 1980e6 | row("fp32.fma").rounds = [66.4e12, 66.9e12, 66.3e12, 66.8e12, 66.9e12]
+        | row("fp32.fma").value = 66.8e12
+        | .measurements += [row("fp32.fma") | .id += ".sustained" | .value = '"$2"'e12 | .rounds = [.value] | .clock_hz = '"$3"'e6]'
+}
+soaked lucky.json 66.95 1995
+for case in '66.2 1979 0' '66.2 1995 3' '66.2 1960 3' '65.5 1980 3'; do
+    read -r rate clock status <<<"$case"
+    soaked later.json "$rate" "$clock"
+    expect "$status" "$RAFTER" compare lucky.json later.json
+done
+
 # A run that was held back is named, even where no row changed.
 result hot.json '.measurements[] += {throttle: ["thermal"]} | row("dram.read").other_processes = 1'
 expect 0 "$RAFTER" compare hot.json same.json
