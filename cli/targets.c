@@ -159,11 +159,13 @@ static const Record *record_in_node(const Node *node, const Record *like) {
     return NULL;
 }
 
-static void add_links(Record *run, const Request *request, Node *node, const Supervisor *supervisor) {
+/* Its neighbours and any that is lost; and its links, if they are wanted. */
+static void add_node(Record *run, const Request *request, Node *node, const Supervisor *supervisor) {
     if (!record_in_node(node, run)) {
         node_free(node);
         *node = node_of_record(request->base, supervisor);
-        node_measure_links(node, request, supervisor);
+        if (request_wants_node(request))
+            node_measure_links(node, request, supervisor);
     }
     const Record *links = record_in_node(node, run);
     run->node = links ? fields_clone(&node_layout, links->node) : NULL;
@@ -186,8 +188,8 @@ Record *measure_again(const Request *request, const char *device, Node *node, co
         return NULL;
     Record *run = describe_device(&info, false, supervisor);
     run_measurements(run, request, &info, supervisor);
-    if (base->node && request_wants_node(request) && records_are_of_one_device(base, run))
-        add_links(run, request, node, supervisor);
+    if (base->node && records_are_of_one_device(base, run))
+        add_node(run, request, node, supervisor);
     progress_clear();
     return run;
 }

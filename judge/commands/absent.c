@@ -82,14 +82,19 @@ void add_absent_devices(Judgement *judgement, const Results *results) {
     }
 }
 
+/* Only a host's newest run tells, since the device may have come back. */
 void add_faults_for_lost_devices(Judgement *judgement) {
     ScopedMap hosts = {0};
     FOR_EACH (device, judgement->devices, judgement->device_count) {
+        JudgedDevice **newest = map_obtain_named(&hosts, run_host(device->run), sizeof(JudgedDevice *));
+        if (!*newest || run_order(device->run, (*newest)->run) > 0)
+            *newest = device;
+    }
+    for (size_t i = 0; i < hosts.count; i++) {
+        JudgedDevice *device = *(JudgedDevice **)hosts.entries[i].value;
         const Record *record = device->run->record;
-        if (!record->node || !record->node->lost || record->source ||
-            map_get_named(&hosts, run_host(device->run)))
+        if (!record->node || !record->node->lost || record->source)
             continue;
-        map_intern(&hosts, run_host(device->run));
         device_add_check(
             judgement, device,
             (RunCheck){"devices", CHECK_FAULTY,

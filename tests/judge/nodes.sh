@@ -65,6 +65,11 @@ for command in 'compare lost/1 lost/2' 'trend lost'; do
     assert_json "$OUT" '[.faults[].id] == ["devices"]'
 done
 expect 1 "$RAFTER" health lost/2
+# Not once it is back, even where a neighbour's last run still tells of it.
+cp -r lost back
+for day in 3 4; do node back/$day $day 1 '.node = {run: .created}'; done
+expect 3 "$RAFTER" trend back --json
+assert_json "$OUT" '(.faults // []) == []'
 expect 1 "$RAFTER" fleet lost/2 --baseline lost/1
 
 expect 0 "$RAFTER" show slow

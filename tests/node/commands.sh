@@ -21,6 +21,8 @@ assert_json "$OUT" '[.measurements[] | select(.verdict == "regressed" and (.note
 # A device that does not answer is a fault, told once. One that is not there may only be hidden.
 PLAYED=lost:2 expect 1 played check days/2 --rounds 3 --json
 assert_json "$OUT" '[.faults[].id] == ["devices"]'
+PLAYED=lost:2 expect 1 played check days/2 --rounds 3 --only dram.read --json
+assert_json "$OUT" '[.faults[].id] == ["devices"]'
 PLAYED_GPUS=2 expect 3 played check days/2 --rounds 3
 # The fault counts in every command, though the baseline has it too.
 PLAYED=slow-link:2 run -o slow-again
