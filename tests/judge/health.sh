@@ -64,7 +64,7 @@ judge "$unlisted"' | rows("fp32.fma.sus") |= (times(0.58) | .clock_hz *= 0.58 | 
 judge 'slow_clock(0.25; ["power", "hardware"])' 1 faulty fp32.fma 'a hardware slowdown'
 
 # No reference excuses a link that is narrower than its slot, and none makes a shared run a proof.
-judge '.device.pcie_slot_known = true | .tests.link.width = 8 | rows("link.[hd]") |= times(0.6)' 1 faulty pcie 'expected Gen5 x16'
+judge '.device.pcie_slot_known = true | .tests.link.width = 8 | rows("link.[hd]") |= times(26e9 / .value)' 1 faulty pcie 'expected Gen5 x16'
 expect 1 "$RAFTER" health case.json --limit link.h2d=26GB/s,link.d2h=26GB/s
 jq '.device.other_processes = 1 | .created = "2026-01-01T00:00:00Z"' good.json >shared.json
 judge '.device += {other_processes: 1, driver: "590"} | rows("^(?!latency)") |= times(0.6)' 3 unstable
@@ -73,7 +73,8 @@ expect 3 "$RAFTER" compare shared.json case.json
 
 # Clocks: what is a fault, what is allowed for and named, and what could be either.
 judge 'slow_clock(0.4; null)' 1 faulty fp32.fma 'its clock was 79'
-judge 'slow_clock(0.7; null)' 3 unknown fp32.fma 'its clock was 1.39 GHz'
+slowed_ghz=$(jq '.measurements[] | select(.id == "fp32.fma").clock_hz * 0.7 / 1e9' good.json)
+judge 'slow_clock(0.7; null)' 3 unknown fp32.fma "its clock was $(LC_ALL=C printf %.2f "$slowed_ghz") GHz"
 judge 'slow_clock(0.85; ["clock-setting"])' 0 healthy fp32.fma 'its clock is set'
 judge 'slow_clock(0.5; ["clock-setting"])' 3 unknown fp32.fma 'its clock was'
 judge 'slow_clock(0.4; ["power"])' 1 faulty fp32.fma 'its clock was'
