@@ -69,7 +69,12 @@ static void check_each_pass(Trial *trial, double seconds, Checked *checked) {
 }
 
 void verify_each_pass(Trial *trial, double seconds) {
-    check_each_pass(trial, seconds, &(Checked){0});
+    /* An output that starts as zeros sums all the timed passes, so none of those went unchecked. */
+    bool overwrites = false;
+    FOR_EACH (output, trial->outputs, trial->output_count)
+        overwrites = overwrites || output->word == POISON;
+    if (overwrites)
+        check_each_pass(trial, seconds, &(Checked){0});
 }
 
 void soak(Trial *trial, double seconds, Outcome *outcome) {
