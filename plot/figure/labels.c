@@ -28,7 +28,8 @@ typedef struct {
 Label *labels_add(Figure *figure, const Panel *panel, const char *text, Position anchor, Colour colour) {
     const Page *page = &figure->page;
     Label *label = ARENA_APPEND(&figure->arena, figure->labels, figure->label_count);
-    *label = (Label){.font = page->label_font, .colour = colour, .panel = panel, .tie = {.kind = TIE_BESIDE, anchor}};
+    *label = (Label){
+        .font = page->label_font, .colour = colour, .panel = panel, .tie = {.kind = TIE_BESIDE, anchor}};
     label->text = font_fit(&figure->arena, text, label->font, page->cells, page->label_width);
     return label;
 }
