@@ -1,9 +1,9 @@
 #include "bench/harness/trial.h"
 
 #include "base/memory.h"
+#include "base/threads.h"
 #include "base/units.h"
 #include <math.h>
-#include <pthread.h>
 
 enum { UNROLLED_MAX = 31, SPARE_TRIPS = 1024 /* for the loops before and after the timed one */ };
 
@@ -128,24 +128,11 @@ typedef struct {
     int byte;
 } HostFill;
 
-static void *fill_part(void *argument) {
-    const HostFill *part = argument;
-    return memset(part->start, part->byte, part->bytes);
-}
-
 /* One core would take longer to poison a copy's output than the link takes for all the timed copies. */
-static void fill_on_host(HostFill whole) {
-    HostFill parts[FILL_THREADS];
-    pthread_t threads[FILL_THREADS];
-    size_t started = 0, share = whole.bytes / FILL_THREADS;
-    for (; started + 1 < FILL_THREADS; started++) {
-        parts[started] = (HostFill){whole.start + started * share, share, whole.byte};
-        if (pthread_create(&threads[started], NULL, fill_part, &parts[started]) != 0)
-            break;
-    }
-    memset(whole.start + started * share, whole.byte, whole.bytes - started * share);
-    while (started > 0)
-        pthread_join(threads[--started], NULL);
+static void fill_part(void *context, size_t part) {
+    const HostFill *whole = context;
+    size_t share = whole->bytes / FILL_THREADS, first = part * share;
+    memset(whole->start + first, whole->byte, part + 1 < FILL_THREADS ? share : whole->bytes - first);
 }
 
 void trial_reset(Trial *trial) {
@@ -154,7 +141,8 @@ void trial_reset(Trial *trial) {
         const Output *output = &trial->outputs[i];
         size_t bytes = output->bytes + GUARD_BYTES;
         if (output->buffer->host)
-            fill_on_host((HostFill){output->buffer->host, bytes, (int)(output->word & 0xff)});
+            threads_run(FILL_THREADS, fill_part,
+                        &(HostFill){output->buffer->host, bytes, (int)(output->word & 0xff)});
         else
             trial_fill(trial, "fill_constant", 1, bytes / 4,
                        ARGS(ARG_BUFFER(output->buffer), ARG_U64(bytes / 4), ARG_U32(output->word)));

@@ -218,8 +218,7 @@ static void count_request(Body *body, Slice guard, const PtxRequest *request) {
 static bool only_stores_to_shared(const PtxStatement *instruction, const PtxEffect *effect) {
     const PtxRequest *request = effect->requests;
     return effect->request_count && request->space == SPACE_SHARED && request->use == USE_WRITE &&
-           !memmem(instruction->opcode.at, (size_t)instruction->opcode.length, "mbarrier",
-                   strlen("mbarrier"));
+           !slice_has(instruction->opcode, "mbarrier");
 }
 
 /* False if the instruction is to be left out. */
